@@ -1,0 +1,33 @@
+# warpglass_library(NAME SOURCES ... [USES ...] [PRIVATE_USES ...]) declares the library of one folder.
+function(warpglass_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;PRIVATE_USES")
+  add_library(warpglass_${name} STATIC ${arg_SOURCES})
+  target_include_directories(warpglass_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(warpglass_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE_USES})
+endfunction()
+
+# warpglass_tests(NAME SOURCES ... [USES ...] [NEEDS ...]) declares the tests of one folder. NEEDS names the programs
+# and libraries that they run or load.
+function(warpglass_tests name)
+  if(NOT BUILD_TESTING)
+    return()
+  endif()
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;NEEDS")
+  add_executable(${name}_test ${arg_SOURCES})
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPGLASS_TEST_DIR})
+  # Test bodies compile three times faster unoptimised, and the work that they test is in the libraries.
+  target_compile_options(${name}_test PRIVATE -O0)
+  target_link_libraries(${name}_test PRIVATE ${arg_USES} warpglass_test_support GTest::gmock_main)
+  if(arg_NEEDS)
+    add_dependencies(${name}_test ${arg_NEEDS})
+  endif()
+  gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+endfunction()
+
+# Gives a target the toolkit's headers and WARPGLASS_TOOLKIT_CUPTI, the path of its libcupti, when there is a toolkit.
+function(warpglass_use_toolkit_cupti target)
+  if(TARGET ${target} AND CUPTI_INCLUDE_DIR AND CUPTI_LIBRARY)
+    target_include_directories(${target} SYSTEM PRIVATE ${CUPTI_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
+    target_compile_definitions(${target} PRIVATE WARPGLASS_TOOLKIT_CUPTI="${CUPTI_LIBRARY}")
+  endif()
+endfunction()

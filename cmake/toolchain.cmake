@@ -1,0 +1,28 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+
+# Parts of the tree are linked into the tracer, which must export nothing but its entry points.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+# The build tree has the layout of an installation, so the executable finds its tracers the same way in both.
+set(WARPGLASS_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
+set(WARPGLASS_LIB_DIR ${PROJECT_BINARY_DIR}/lib/warpglass)
+set(WARPGLASS_TEST_DIR ${PROJECT_BINARY_DIR}/testing)
+
+# Designated initialisers leave members at their defaults on purpose.
+set(warnings -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  list(APPEND warnings -Wno-restrict) # It fires inside std::string (GCC bug 105329).
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings};-ffunction-sections;-fdata-sections>")
+add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()

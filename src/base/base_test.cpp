@@ -1,0 +1,148 @@
+#include "base/api_calls.hpp"
+#include "base/copy_kind.hpp"
+#include "base/csv.hpp"
+#include "base/cupti_search.hpp"
+#include "base/decimal.hpp"
+#include "base/json_writer.hpp"
+#include "base/output_file.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "base/wall_clock.hpp"
+#include "support/environment.hpp"
+
+namespace warpglass::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+
+TEST(Decimal, KeepsNanosecondsThatADoubleWouldLose) {
+  EXPECT_EQ(parse_scaled("1695835572943623.001", 3), 1695835572943623001);
+  EXPECT_EQ(exact_microseconds(Duration{1695835572943623001}), "1695835572943623.001");
+  EXPECT_EQ(exact_microseconds(-500ns), "-0.5");
+  EXPECT_EQ(exact_microseconds(100us), "100");
+}
+
+TEST(Decimal, ReadsEverySpellingOfANumber) {
+  EXPECT_EQ(parse_scaled("1.5e+3", 3), 1'500'000);
+  EXPECT_EQ(parse_scaled("25E-3", 3), 25);
+  EXPECT_EQ(parse_scaled("-0.0006", 3), -1);
+  EXPECT_EQ(parse_scaled("0.00004", 3), 0);
+  EXPECT_EQ(parse_integer("7.0"), 7);
+  for (const char* bad : {"", "-", "1x", "1e", "NaN", "9223372036854775808", "1e99999"}) {
+    EXPECT_EQ(parse_integer(bad), std::nullopt) << bad;
+  }
+  EXPECT_EQ(round_to_digits(98.69123, 4), 98.69);
+}
+
+TEST(Text, RepairsInvalidUtf8) {
+  EXPECT_TRUE(is_valid_utf8("µs \xF0\x9F\x9A\x80"));
+  for (const char* bad : {"\xF8", "\xC0\xAF", "\xED\xA0\x80", "\xE2\x82", "\xF4\x90\x80\x80"}) {
+    EXPECT_FALSE(is_valid_utf8(bad));
+  }
+  EXPECT_EQ(repaired_utf8("a\xFFz"), "a\uFFFDz");
+}
+
+TEST(Text, CannotSteerATerminal) { EXPECT_EQ(printable("a\x1b[2J\n\xC2\x9B"), R"(a\x1b[2J\x0a\x9b)"); }
+
+TEST(Text, IsShortenedBetweenCharacters) {
+  EXPECT_EQ(shortened("ääääääää", 5), "ää...");
+  EXPECT_EQ(shortened("ääääää", 6), "ääääää");
+}
+
+TEST(Text, StaysOneWordInAShell) {
+  const std::vector<std::string> words{"echo", "it's $HOME", ""};
+  EXPECT_EQ(shell_command(words), R"(echo 'it'\''s $HOME' '')");
+}
+
+TEST(Text, StaysTextInASpreadsheet) {
+  EXPECT_EQ(csv_text("=1+1"), "'=1+1");
+  EXPECT_EQ(csv_text(" @x"), "' @x");
+  EXPECT_EQ(csv_text("f<1, \"2\">"), R"("f<1, ""2"">")");
+}
+
+TEST(Units, SuitTheSize) {
+  EXPECT_EQ(format_duration(950ns), "950 ns");
+  EXPECT_EQ(format_duration(999'900ns), "1.00 ms");
+  EXPECT_EQ(format_duration(24'600ms), "24.6 s");
+  EXPECT_EQ(format_bytes(3LL << 29), "1.50 GiB");
+  EXPECT_EQ(format_si(55.2e9, "B/s"), "55.2 GB/s");
+  EXPECT_EQ(format_count(-182'440), "-182,440");
+}
+
+TEST(JsonWriter, EscapesAndNests) {
+  std::string out;
+  JsonWriter json{out};
+  json.object([&] {
+    json.field("name", "a\"\\\x01\xFF");
+    json.field("nan", std::numeric_limits<double>::quiet_NaN());
+    json.array("empty", [] {});
+    json.array("values", [&] {
+      json.value(1500ns);
+      json.value(std::optional<int>{});
+    });
+  });
+  EXPECT_EQ(out, "{\"name\":\"a\\\"\\\\\\u0001\uFFFD\",\"nan\":null,\"empty\":[],\"values\":[1.5,null]}");
+}
+
+TEST(WallClockBridge, ConvertsStampsFromBothSidesOfAJump) {
+  for (const Duration jump : {Duration{1h}, Duration{-1h}}) {
+    WallClockBridge bridge{{Time{10s}, WallTime{9000s}}};
+    EXPECT_FALSE(bridge.observe({Time{11s}, WallTime{9001s + 3us}}));
+    EXPECT_TRUE(bridge.observe({Time{12s}, WallTime{9002s + jump}}));
+    EXPECT_FALSE(bridge.observe({Time{13s}, WallTime{9003s + jump}}));
+    EXPECT_EQ(bridge.to_time(WallTime{9000s + 500ms}), Time{10s + 500ms});
+    EXPECT_EQ(bridge.to_time(WallTime{9002s + 500ms + jump}), Time{12s + 500ms});
+  }
+}
+
+TEST(ApiCalls, AreKnownByName) {
+  EXPECT_EQ(without_call_suffixes("cudaLaunchKernel_ptsz_v7000"), "cudaLaunchKernel");
+  EXPECT_EQ(role_of_call("cuLaunchCooperativeKernel_ptsz"), CallRole::launch);
+  EXPECT_EQ(role_of_call("hipGraphLaunch"), CallRole::graph_launch);
+  EXPECT_EQ(role_of_call("clFinish"), CallRole::wait);
+  EXPECT_EQ(role_of_call("cuLibraryLoadData"), CallRole::load);
+  for (const char* chatter : {"cudaGetDevice", "cudaEventQuery", "cuModuleGetLoadingMode", "cudaStreamIsCapturing"}) {
+    EXPECT_EQ(role_of_call(chatter), CallRole::other) << chatter;
+  }
+}
+
+TEST(CopyKind, SurvivesItsName) {
+  const CopyKind upload{CopyDirection::host_to_device, CopyEnd::pageable, CopyEnd::device};
+  EXPECT_EQ(copy_name(upload), "Memcpy HtoD (Pageable -> Device)");
+  EXPECT_EQ(copy_kind_of(copy_name(upload)), upload);
+  EXPECT_EQ(copy_kind_of("CopyDeviceToHost").direction, CopyDirection::device_to_host);
+}
+
+TEST(OutputFile, LeavesTheOldFileUntilPublished) {
+  const TemporaryDirectory directory;
+  const std::string path = directory.write("out", "old");
+  {
+    const OutputFile abandoned = must(OutputFile::create(path));
+    must(write_all(abandoned.descriptor(), "half"));
+  }
+  EXPECT_EQ(contents_of(path), "old");
+  EXPECT_THAT(list_directory(directory.path()), testing::ElementsAre("out"));
+
+  OutputFile file = must(OutputFile::create(path));
+  must(write_all(file.descriptor(), "new"));
+  must(file.publish());
+  EXPECT_EQ(contents_of(path), "new");
+}
+
+TEST(CuptiSearch, LooksInThePythonEnvironment) {
+  const TemporaryDirectory environment;
+  const std::string wheel = environment.write("lib/python3.12/site-packages/nvidia/cuda_cupti/lib/libcupti.so.12", "");
+  const ScopedVariable active{"VIRTUAL_ENV", directory_of(environment.path())};
+  EXPECT_THAT(cupti_candidates(12), testing::Contains(wheel));
+}
+
+TEST(CuptiSearch, SaysHowToGetOne) {
+  const ScopedVariable named{kCuptiVariable, "/nowhere/libcupti.so"};
+  const auto library = load_cupti(12080);
+  EXPECT_THAT(error_of(library), HasSubstr("/nowhere/libcupti.so"));
+  EXPECT_THAT(library.error().fix, HasSubstr("pip install nvidia-cuda-cupti-cu12"));
+}
+
+}  // namespace
+}  // namespace warpglass::test

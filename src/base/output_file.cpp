@@ -1,0 +1,49 @@
+#include "base/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "base/time.hpp"
+
+namespace warpglass {
+
+Status check_replaceable(const std::string& path, std::string_view what, FunctionRef<bool(std::string_view)> is_ours) {
+  constexpr const char* kFix = "choose another name with -o";
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return errno == ENOENT ? Status{} : os_error("cannot write " + path);
+  if (!S_ISREG(status.st_mode)) return Error{path + " is not a regular file", kFix};
+  const auto start = read_file(path, 4096);
+  if (!start) return start.error();
+  if (start->empty() || is_ours(*start)) return {};
+  return Error{fmt::format("{} exists and is not {}, so it was left alone", path, what), kFix};
+}
+
+OutputFile::OutputFile(std::string path, std::string temporary_path, FileDescriptor file)
+    : path_(std::move(path)), temporary_path_(std::move(temporary_path)), file_(std::move(file)) {}
+
+Result<OutputFile> OutputFile::create(const std::string& path) {
+  std::string target = real_path(path);
+  std::string temporary = fmt::format("{}/.warpglass-{}-{:x}", directory_of(target), getpid(), nanoseconds(now()));
+  FileDescriptor file{open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)};
+  if (!file) return os_error("cannot create " + path);
+  return OutputFile{std::move(target), std::move(temporary), std::move(file)};
+}
+
+OutputFile::~OutputFile() {
+  if (file_) unlink(temporary_path_.c_str());
+}
+
+Status OutputFile::publish() {
+  // A network file system may report a full disk only now.
+  if (fdatasync(file_.get()) != 0 || rename(temporary_path_.c_str(), path_.c_str()) != 0) {
+    return os_error("cannot write " + path_);
+  }
+  file_ = {};
+  return {};
+}
+
+}  // namespace warpglass

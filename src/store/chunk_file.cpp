@@ -1,0 +1,142 @@
+#include "store/chunk_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "base/output_file.hpp"
+#include "store/column_codec.hpp"
+
+namespace warpglass {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::uint32_t kApplicationId = 0x57415250;  // "WARP"
+constexpr Duration kReaderPatience = 30s;
+// The writer queues and tries again rather than keep readers out while it waits.
+constexpr Duration kWriterPatience = 200ms;
+
+constexpr const char* kSchema = R"(
+  CREATE TABLE state(finished INTEGER NOT NULL, unwritten_rows INTEGER NOT NULL);
+  INSERT INTO state VALUES(0, 0);
+  CREATE TABLE chunks(id INTEGER PRIMARY KEY, table_name TEXT NOT NULL, row_count INTEGER NOT NULL,
+    first_ns INTEGER NOT NULL, last_ns INTEGER NOT NULL, bucket_ns INTEGER NOT NULL, rollups BLOB, data BLOB);
+)";
+
+// The recorder holds a lock on one byte far beyond those that SQLite locks.
+flock writer_claim_lock() { return {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = off_t{1} << 40, .l_len = 1}; }
+
+bool is_being_written(const std::string& path) {
+  const auto file = open_for_reading(path);
+  flock lock = writer_claim_lock();
+  return file && fcntl(file->get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+}  // namespace
+
+bool is_recording(std::string_view file_start) { return sqlite_application_id(file_start) == kApplicationId; }
+
+Status check_recording_destination(const std::string& path) {
+  if (auto status = check_replaceable(path, "a recording", is_recording); !status) return status;
+  if (is_being_written(path)) return Error{path + " is being written by another recorder", "give each its own -o"};
+  const auto trial = OutputFile::create(path);
+  return trial ? Status{} : trial.error();
+}
+
+Result<std::unique_ptr<ChunkFile>> ChunkFile::open(const std::string& path) {
+  auto database = Database::open(path, kReaderPatience);
+  if (!database) return database.error();
+  const auto version = database->query_integer("PRAGMA user_version");
+  if (!version) return damaged_chunk(version.error().message);
+  if (*version > kFormatVersion) {
+    return Error{fmt::format("it has format version {}, and this warpglass reads up to {}", *version, kFormatVersion),
+                 "use a newer warpglass"};
+  }
+  return std::unique_ptr<ChunkFile>{new ChunkFile{std::move(*database)}};
+}
+
+Result<std::unique_ptr<ChunkFile>> ChunkFile::create(const std::string& path) {
+  if (auto status = check_recording_destination(path); !status) return status.error();
+  // Made under another name, so that the path never holds a recording without its tables.
+  auto output = OutputFile::create(path);
+  if (!output) return output.error();
+  FileDescriptor claim{fcntl(output->descriptor(), F_DUPFD_CLOEXEC, 0)};
+  const flock lock = writer_claim_lock();
+  fcntl(claim.get(), F_OFD_SETLK, &lock);
+  {
+    auto draft = Database::open(output->temporary_path(), kWriterPatience);
+    if (!draft) return draft.error();
+    const auto status = draft->execute(fmt::format(
+        "PRAGMA page_size = 1024; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA application_id = {}; "
+        "PRAGMA user_version = {}; {}",
+        kApplicationId, kFormatVersion, kSchema));
+    if (!status) return status.error().while_doing("cannot write " + path);
+  }
+  // A journal left by a killed recorder would be played back into the new file.
+  unlink((real_path(path) + "-journal").c_str());
+  if (auto status = output->publish(); !status) return status.error();
+
+  auto database = Database::open(path, kWriterPatience);
+  if (!database) return database.error();
+  // A journal that keeps its blocks lets `close` record what was lost after the disk has filled.
+  if (auto status = database->execute("PRAGMA journal_mode = PERSIST; PRAGMA synchronous = NORMAL"); !status) {
+    return status.error();
+  }
+  std::unique_ptr<ChunkFile> file{new ChunkFile{std::move(*database)}};
+  file->writer_claim_ = std::move(claim);
+  return file;
+}
+
+Result<ChunkIndex> ChunkFile::index() {
+  auto state = database_.prepare("SELECT finished, unwritten_rows FROM state");
+  if (!state) return damaged_chunk(state.error().message);
+  auto chunks =
+      database_.prepare("SELECT id, table_name, row_count, first_ns, last_ns, bucket_ns FROM chunks ORDER BY id");
+  if (!chunks) return damaged_chunk(chunks.error().message);
+
+  // The state comes first: once it says finished, every chunk is there.
+  ChunkIndex index{.finished = false};
+  Status status = state->run([&] {
+    index.finished = state->integer(0) != 0;
+    index.unwritten_rows = state->integer(1);
+  });
+  if (!status) return status.error();
+  status = chunks->run([&] {
+    index.chunks.push_back({chunks->integer(0), std::string(chunks->bytes(1)), chunks->integer(2),
+                            time_at(chunks->integer(3)), time_at(chunks->integer(4)), Duration{chunks->integer(5)}});
+  });
+  if (!status) return damaged_chunk(status.error().message);
+  return index;
+}
+
+Result<std::string> ChunkFile::read(std::int64_t id, ChunkPart part) {
+  auto select = database_.prepare(
+      fmt::format("SELECT {} FROM chunks WHERE id = ?", part == ChunkPart::data ? "data" : "rollups"));
+  if (!select) return select.error();
+  std::string bytes;
+  const Status status = select->bind(id).run([&] { bytes = select->bytes(0); });
+  if (!status) return damaged_chunk(status.error().message);
+  return bytes;
+}
+
+Status ChunkFile::append(std::span<const Chunk> chunks) {
+  return database_.transaction("BEGIN EXCLUSIVE", [&]() -> Status {
+    auto insert = database_.prepare("INSERT INTO chunks VALUES(NULL, ?, ?, ?, ?, ?, ?, ?)");
+    if (!insert) return insert.error();
+    for (const auto& [info, rollups, data] : chunks) {
+      insert->bind(info.table).bind(info.rows).bind(nanoseconds(info.first)).bind(nanoseconds(info.last));
+      if (auto status = insert->bind(info.bucket_width.count()).bind(Blob{rollups}).bind(Blob{data}).run(); !status) {
+        return status;
+      }
+    }
+    return {};
+  });
+}
+
+Status ChunkFile::close(bool finished, std::int64_t unwritten_rows) {
+  return database_.execute(fmt::format(
+      "UPDATE state SET finished = {:d}, unwritten_rows = {}; PRAGMA journal_mode = DELETE", finished, unwritten_rows));
+}
+
+}  // namespace warpglass

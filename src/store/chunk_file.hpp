@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+
+#include "base/files.hpp"
+#include "base/sqlite.hpp"
+#include "store/chunk.hpp"
+
+namespace warpglass {
+
+inline constexpr std::int64_t kFormatVersion = 1;
+
+bool is_recording(std::string_view file_start);
+// Fails when a new recording could not be made here, or would destroy anything but a finished recording.
+Status check_recording_destination(const std::string& path);
+
+// A .warp file. Each call is one short transaction, so a reader and the writer never hold each other up for long.
+class ChunkFile final : public ChunkSource {
+ public:
+  static Result<std::unique_ptr<ChunkFile>> open(const std::string& path);
+  // Replaces what `check_recording_destination` allows.
+  static Result<std::unique_ptr<ChunkFile>> create(const std::string& path);
+
+  Result<ChunkIndex> index() override;
+  Result<std::string> read(std::int64_t id, ChunkPart part) override;
+
+  Status append(std::span<const Chunk> chunks);
+  // Needs no new space, so that it works on a full disk.
+  Status close(bool finished, std::int64_t unwritten_rows);
+
+ private:
+  explicit ChunkFile(Database database) : database_(std::move(database)) {}
+
+  // Declared first so that it closes last: closing any descriptor of a file drops the locks that SQLite holds on it.
+  FileDescriptor writer_claim_;
+  Database database_;
+};
+
+}  // namespace warpglass

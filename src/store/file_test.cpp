@@ -1,0 +1,104 @@
+#include <sys/resource.h>
+
+#include <csignal>
+#include <random>
+
+#include "store/file_writer.hpp"
+#include "support/memory_recording.hpp"
+
+namespace warpglass::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::HasSubstr;
+
+class RecordingFile : public testing::Test {
+ protected:
+  Recording read() const { return must(Recording::open(must(ChunkFile::open(path)))); }
+
+  // Noise, so that each takes several bytes.
+  void add_spans(RecordingBuilder& builder, int count) {
+    for (int row = 0; row < count; ++row) builder.add(Span{time_at(random()), Duration{random()}});
+    builder.commit();
+  }
+
+  void wait_for_rows(std::int64_t rows) const {
+    for (const Time deadline = now() + 30s; read().row_count() < rows && now() < deadline;) {
+      std::this_thread::sleep_for(10ms);
+    }
+  }
+
+  TemporaryDirectory directory;
+  std::string path = directory.path("run.warp");
+  std::mt19937 random{1};
+};
+
+TEST_F(RecordingFile, IsReadableWhileWrittenAndSaysThatItHasNoEnd) {
+  FileWriter writer{must(ChunkFile::create(path))};
+  RecordingBuilder builder{writer};
+  add_spans(builder, 100);
+  wait_for_rows(100);
+  EXPECT_EQ(all_of(read().spans({})).size(), 100);
+  EXPECT_EQ(read().catalog().count_of(ProblemKind::truncated), 1);
+  EXPECT_THAT(error_of(ChunkFile::create(path)), HasSubstr("being written by another recorder"));
+
+  must(writer.finish());
+  EXPECT_TRUE(read().catalog().problems.empty());
+  EXPECT_THAT(list_directory(directory.path()), testing::ElementsAre("run.warp"));
+}
+
+TEST_F(RecordingFile, QueuesBehindAReaderAndCountsWhatOverflows) {
+  FileWriter writer{must(ChunkFile::create(path)), 20'000};
+  RecordingBuilder builder{writer};
+  Database reader = must(Database::open(path, 10s));
+  must(reader.execute("BEGIN; SELECT * FROM state"));
+  for (int batch = 0; batch < 10; ++batch) add_spans(builder, 1000);
+  must(reader.execute("COMMIT"));
+  must(writer.finish());
+
+  const Recording recording = read();
+  EXPECT_EQ(recording.row_count(), 2000);
+  EXPECT_EQ(recording.catalog().count_of(ProblemKind::dropped), 8000);
+}
+
+TEST_F(RecordingFile, OnAFullDiskKeepsWhatItHasAndCountsTheRest) {
+  FileWriter writer{must(ChunkFile::create(path))};
+  RecordingBuilder builder{writer};
+  add_spans(builder, 1000);
+  wait_for_rows(1000);
+
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit tight{64 << 10, usual.rlim_max};
+  std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &tight);
+  add_spans(builder, 30'000);
+  const Status status = writer.finish();
+  setrlimit(RLIMIT_FSIZE, &usual);
+
+  EXPECT_THAT(error_of(status), HasSubstr("30,000 events were not written"));
+  const Recording recording = read();
+  EXPECT_EQ(all_of(recording.spans({})).size(), 1000);
+  EXPECT_EQ(recording.catalog().count_of(ProblemKind::dropped), 30'000);
+  EXPECT_EQ(recording.catalog().count_of(ProblemKind::truncated), 1);
+}
+
+TEST_F(RecordingFile, NeverReplacesAnotherKindOfFile) {
+  directory.write("run.warp", "print('hello')");
+  EXPECT_THAT(error_of(ChunkFile::create(path)), HasSubstr("is not a recording"));
+  EXPECT_EQ(contents_of(path), "print('hello')");
+
+  const std::string other = directory.write("other.sqlite", "");
+  must(must(Database::open(other, 1s)).execute("CREATE TABLE mine(x)"));
+  EXPECT_THAT(error_of(ChunkFile::create(other)), HasSubstr("is not a recording"));
+  EXPECT_THAT(error_of(ChunkFile::create(directory.path())), HasSubstr("not a regular file"));
+}
+
+TEST_F(RecordingFile, OfALaterFormatIsRefused) {
+  must(FileWriter{must(ChunkFile::create(path))}.finish());
+  must(must(Database::open(path, 1s)).execute("PRAGMA user_version = 2"));
+  EXPECT_THAT(error_of(ChunkFile::open(path)), HasSubstr("format version 2"));
+}
+
+}  // namespace
+}  // namespace warpglass::test

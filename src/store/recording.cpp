@@ -1,0 +1,88 @@
+#include "store/recording.hpp"
+
+#include "store/chunk_cursor.hpp"
+
+namespace warpglass {
+
+Recording::Recording(std::shared_ptr<ChunkSource> source, std::vector<ChunkInfo> chunks, Catalog catalog)
+    : source_(std::move(source)), chunks_(std::move(chunks)), catalog_(std::move(catalog)) {
+  std::stable_sort(chunks_.begin(), chunks_.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+}
+
+Result<Recording> Recording::open(std::shared_ptr<ChunkSource> source) {
+  auto index = source->index();
+  if (!index) return index.error();
+  auto catalog = decode_catalog(index->chunks, *source);
+  if (!catalog) return catalog.error();
+  if (index->unwritten_rows > 0) {
+    catalog->report({ProblemKind::dropped, index->unwritten_rows, "events could not be written to the disk"});
+  }
+  if (!index->finished) {
+    catalog->report({ProblemKind::truncated, 1,
+                     "the recording has no end: its recorder is still running, was killed, or could not write"});
+  }
+  return Recording{std::move(source), std::move(index->chunks), std::move(*catalog)};
+}
+
+std::vector<ChunkInfo> Recording::chunks_of(std::string_view table, TimeRange range) const {
+  std::vector<ChunkInfo> chunks;
+  for (const ChunkInfo& info : chunks_) {
+    if (info.table == table && info.first < range.end && info.last >= range.start) chunks.push_back(info);
+  }
+  return chunks;
+}
+
+template <class Row>
+Rows<Row> Recording::rows_of(std::string_view table, const Query& query) const {
+  return std::make_unique<ChunkCursor<Row>>(*source_, catalog_, chunks_of(table, query.range), query);
+}
+
+Rows<Span> Recording::spans(const Query& query) const { return rows_of<Span>(kSpansTable, query); }
+Rows<Event> Recording::events(const Query& query) const { return rows_of<Event>(kEventsTable, query); }
+Rows<Allocation> Recording::allocations(const Query& query) const {
+  return rows_of<Allocation>(kAllocationsTable, query);
+}
+Rows<Sample> Recording::samples(const Query& query) const { return rows_of<Sample>(kSamplesTable, query); }
+
+template <class Row, class Id>
+Result<std::vector<Rollup>> Recording::rollups_of(std::string_view table, Query query, const std::vector<Id>& keys,
+                                                  Duration resolution) const {
+  const Duration width = bucket_width_for(resolution);
+  RollupBuilder builder{width, query.range};
+  // The buckets at both ends reach beyond the range.
+  query.range = {query.range.start - width, query.range.end + width};
+  std::vector<Row> rows;
+  for (const ChunkInfo& info : chunks_of(table, query.range)) {
+    if (info.bucket_width == Duration{} || info.bucket_width > width) {
+      if (auto status = read_chunk(*source_, info, catalog_, rows); !status) return status.error();
+      for (Row& row : rows) {
+        if (narrow(query, row)) builder.add(row);
+      }
+      continue;
+    }
+    const auto bytes = source_->read(info.id, ChunkPart::rollups);
+    if (!bytes) return bytes.error();
+    const auto stored = decode_rollups(*bytes);
+    if (!stored) return stored.error();
+    for (const Rollup& rollup : *stored) {
+      if (is_selected(keys, Id{rollup.key})) builder.add(rollup);
+    }
+  }
+  return builder.take();
+}
+
+Result<std::vector<Rollup>> Recording::span_rollups(const Query& query, Duration resolution) const {
+  return rollups_of<Span>(kSpansTable, query, query.tracks, resolution);
+}
+
+Result<std::vector<Rollup>> Recording::sample_rollups(const Query& query, Duration resolution) const {
+  return rollups_of<Sample>(kSamplesTable, query, query.series, resolution);
+}
+
+std::int64_t Recording::row_count() const {
+  std::int64_t count = 0;
+  for (const ChunkInfo& info : chunks_) count += is_timeline_table(info.table) ? info.rows : 0;
+  return count;
+}
+
+}  // namespace warpglass
