@@ -19,7 +19,8 @@ constexpr auto kDirections = std::to_array<DirectionWords>({{"Unknown", "Unknown
                                                             {"DtoD", "DeviceToDevice", "on_device"},
                                                             {"HtoH", "HostToHost", "on_host"},
                                                             {"PtoP", "PeerToPeer", "peer_to_peer"}});
-constexpr auto kEnds = std::to_array<std::string_view>({"Unknown", "Pageable", "Pinned", "Device", "Managed", "Host"});
+constexpr auto kEnds =
+    std::to_array<std::string_view>({"Unknown", "Pageable", "Pinned", "Device", "Managed", "Host", "Mapped"});
 
 const DirectionWords& words_for(CopyDirection direction) { return kDirections[static_cast<std::size_t>(direction)]; }
 std::string word_for(CopyEnd end) { return std::string(kEnds[static_cast<std::size_t>(end)]); }

@@ -8,8 +8,8 @@ namespace warpglass {
 
 enum class CopyDirection : std::uint8_t { unknown, host_to_device, device_to_host, on_device, on_host, peer_to_peer };
 
-// `host` is host memory that may or may not be pinned.
-enum class CopyEnd : std::uint8_t { unknown, pageable, pinned, device, managed, host };
+// `host` is host memory that may or may not be pinned; `mapped` is the host's view of an OpenCL buffer.
+enum class CopyEnd : std::uint8_t { unknown, pageable, pinned, device, managed, host, mapped };
 
 // A copy's name states its kind, in the words of PyTorch's traces: "Memcpy HtoD (Pageable -> Device)".
 struct CopyKind {

@@ -67,7 +67,8 @@ class Translation {
     return is_set(known) && !host.name.empty() ? known : target_.hosts.add(host);
   }
   DeviceId insert(const Device& device) {
-    const DeviceId known = target_.devices.find([&](const Device& other) { return other.uuid == device.uuid; });
+    const DeviceId known = target_.devices.find(
+        [&](const Device& other) { return other.host == device.host && other.uuid == device.uuid; });
     if (!is_set(known) || device.uuid.empty()) return target_.devices.add(device);
     // A rank that never used the device knows it from its sensors alone.
     if (device.limits.sm_count > 0) target_.devices.edit(known).limits = device.limits;

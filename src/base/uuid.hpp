@@ -1,0 +1,20 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+namespace warpglass {
+
+// In the usual groups of 8, 4, 4, 4 and 12 hexadecimal digits.
+inline std::string format_uuid(const std::array<std::uint8_t, 16>& bytes) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string text;
+  for (std::size_t at = 0; at < bytes.size(); ++at) {
+    if (at == 4 || at == 6 || at == 8 || at == 10) text += '-';
+    text += {kDigits[bytes[at] >> 4], kDigits[bytes[at] & 15]};
+  }
+  return text;
+}
+
+}  // namespace warpglass

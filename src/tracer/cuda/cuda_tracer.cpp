@@ -1,0 +1,176 @@
+// CUPTI is never finalised or unloaded, gets no timestamp callback, and has no subscriber from us: each of those is
+// known to crash programs or to break other profilers.
+
+#include "tracer/cuda/cuda_tracer.hpp"
+
+#include "base/cupti_search.hpp"
+#include "tracer/cuda/activity_decoder.hpp"
+#include "tracer/cuda/buffer_pool.hpp"
+#include "tracer/cuda/callback_watch.hpp"
+
+namespace warpglass::tracer {
+namespace {
+
+using cupti::Code;
+using cupti::Kind;
+
+// Plain KERNEL records would serialise the GPU. Without kernels there is no point; the rest may be refused.
+constexpr Kind kEssentialKind = Kind::concurrent_kernel;
+constexpr std::array kOtherKinds{Kind::device,      Kind::context, Kind::memcpy, Kind::memset,
+                                 Kind::peer_memcpy, Kind::memory,  Kind::marker};
+
+int driver_version() {
+  const auto path = loaded_library("libcuda.so");
+  const auto driver = path ? SharedLibrary::open(*path) : Error{};
+  int (*get_version)(int*) = nullptr;
+  int version = 0;
+  if (driver && driver->bind("cuDriverGetVersion", get_version)) get_version(&version);
+  return version;
+}
+
+Result<cupti::Api> bind_api(const SharedLibrary& library) {
+  cupti::Api api{};
+  library.bind("cuptiActivityEnableRuntimeApi", api.enable_runtime_call);
+  library.bind("cuptiActivityEnableDriverApi", api.enable_driver_call);
+  if (library.bind("cuptiActivityRegisterCallbacks", api.register_callbacks) &&
+      library.bind("cuptiActivityEnable", api.enable) && library.bind("cuptiActivityDisable", api.disable) &&
+      library.bind("cuptiActivityFlushAll", api.flush_all) &&
+      library.bind("cuptiActivityGetNextRecord", api.next_record) &&
+      library.bind("cuptiActivityGetNumDroppedRecords", api.dropped_records) &&
+      library.bind("cuptiSetThreadIdType", api.set_thread_id_type) &&
+      library.bind("cuptiGetCallbackName", api.callback_name) &&
+      library.bind("cuptiGetResultString", api.result_string)) {
+    return api;
+  }
+  return Error{library.path() + " is not the CUPTI of CUDA 12 or 13",
+               std::string("set ") + kCuptiVariable + " to one that is"};
+}
+
+Error explain(const cupti::Api& api, Code code, const std::string& path, int driver) {
+  if (code == Code::multiple_subscribers) {
+    return {"CUPTI is already in use by " + other_profiler(), "run one profiler at a time"};
+  }
+  const char* text = "an unknown error";
+  api.result_string(code, &text);
+  const std::string message = path + " could not start: " + text;
+  if (code == Code::insufficient_privileges) return {message, "ask for the right to profile on this machine"};
+  if (code != Code::not_initialized) return {message};
+  const std::string version = std::to_string(driver / 1000) + "." + std::to_string(driver % 1000 / 10);
+  return {message + ", as when it is newer than the driver" + (driver > 0 ? ", which supports CUDA " + version : ""),
+          std::string("update the driver, or set ") + kCuptiVariable + " to an older libcupti.so"};
+}
+
+class CudaTracer final : public BufferingTracer {
+ public:
+  CudaTracer(Session& session, const cupti::Api& api)
+      : session_(session), api_(api), runtime_(api, cupti::Domain::runtime), driver_(api, cupti::Domain::driver) {}
+
+  Code start() {
+    instance = this;
+    api_.set_thread_id_type(cupti::kSystemThreadIds);
+    if (const Code code = api_.register_callbacks(on_buffer_wanted, on_buffer_complete); code != Code::success)
+      return code;
+    watch_.emplace(reinterpret_cast<const void*>(api_.register_callbacks),
+                   reinterpret_cast<const void*>(on_buffer_complete));
+    if (const Code code = api_.enable(kEssentialKind); code != Code::success) return code;
+    switch_details(true);
+    return Code::success;
+  }
+
+  // A forced flush in mid-run would leave most kernels without timestamps.
+  void flush() override {
+    if (has_callbacks()) api_.flush_all(0);
+  }
+
+  void flush_at_exit() override {
+    if (has_callbacks()) api_.flush_all(cupti::kForcedFlush);
+  }
+
+  void go_dormant() override {
+    if (!has_callbacks()) return;
+    api_.disable(kEssentialKind);
+    switch_details(false);
+  }
+
+ private:
+  // CUPTI's callbacks carry no argument of ours.
+  static inline CudaTracer* instance = nullptr;
+
+  static void on_buffer_wanted(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) noexcept {
+    *buffer = instance->buffers_.take();
+    *size = *buffer ? BufferPool::kBufferBytes : 0;
+    *most_records = 0;
+  }
+
+  static void on_buffer_complete(void* context, std::uint32_t stream, std::uint8_t* buffer, std::size_t,
+                                 std::size_t valid_size) noexcept {
+    CudaTracer& self = *instance;
+    if (self.session_.is_live()) self.session_.guard([&] { self.publish(context, stream, buffer, valid_size); });
+    if (buffer) self.buffers_.give_back(buffer);
+  }
+
+  void publish(void* context, std::uint32_t stream, std::uint8_t* buffer, std::size_t valid_size) {
+    std::size_t dropped = 0;
+    if (api_.dropped_records(context, stream, &dropped) == Code::success) session_.producer().count_dropped(dropped);
+    // The producer is released now and then, for the program's NVTX calls.
+    constexpr int kRecordsPerBatch = 256;
+    Kind* record = nullptr;
+    for (bool more = valid_size > 0; more;) {
+      auto batch = session_.producer().batch(wire::Clock::wall);
+      for (int count = 0; count < kRecordsPerBatch; ++count) {
+        more = api_.next_record(buffer, valid_size, &record) == Code::success;
+        if (!more) break;
+        decoder_.decode(*record, batch);
+      }
+    }
+  }
+
+  void switch_details(bool on) const {
+    const auto switch_kind = on ? api_.enable : api_.disable;
+    for (const Kind kind : kOtherKinds) switch_kind(kind);
+    if (!api_.enable_runtime_call || !api_.enable_driver_call) {
+      switch_kind(Kind::runtime_call);
+      switch_kind(Kind::driver_call);
+      return;
+    }
+    for (const std::uint32_t callback : runtime_.callbacks()) api_.enable_runtime_call(callback, on ? 1 : 0);
+    for (const std::uint32_t callback : driver_.callbacks()) api_.enable_driver_call(callback, on ? 1 : 0);
+  }
+
+  // Once another profiler has them, CUPTI is left to it: a flush at exit would call into its destroyed objects.
+  bool has_callbacks() {
+    if (!watch_) return false;
+    const auto usurper = watch_->usurper();
+    if (!usurper) return true;
+    watch_.reset();
+    session_.report_trouble({*usurper + " took CUPTI over, and no CUDA work was recorded from then on",
+                             "turn that profiler off, or give its trace to: warpglass report FILE"});
+    return false;
+  }
+
+  Session& session_;
+  cupti::Api api_;
+  TracedCalls runtime_;
+  TracedCalls driver_;
+  ActivityDecoder decoder_{runtime_, driver_};  // used only within a batch, which is its lock
+  BufferPool buffers_;
+  std::optional<CallbackWatch> watch_;
+};
+
+}  // namespace
+
+Status start_cuda_tracer(Session& session) {
+  const int driver = driver_version();
+  const auto library = load_cupti(driver);
+  if (!library) return library.error();
+  const auto api = bind_api(*library);
+  if (!api) return api.error();
+
+  auto* tracer = new CudaTracer{session, *api};
+  if (const Code code = tracer->start(); code != Code::success) return explain(*api, code, library->path(), driver);
+  session.announce("CUPTI activity records", library->path());
+  session.adopt(*tracer);
+  return {};
+}
+
+}  // namespace warpglass::tracer

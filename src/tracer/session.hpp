@@ -1,0 +1,101 @@
+#pragma once
+
+// The tracer is a guest in someone else's program: it never throws into it, aborts it, prints, or waits for the
+// recorder. Nothing here is ever destroyed, since the program's threads may still call in while it exits.
+
+#include <sys/types.h>
+
+#include <atomic>
+#include <mutex>
+#include <vector>
+
+#include "base/time.hpp"
+#include "wire/producer.hpp"
+
+#define WARPGLASS_ENTRY_POINT extern "C" __attribute__((visibility("default")))
+
+namespace warpglass::tracer {
+
+// A tracer that holds events back, and so has work to do in the background and at exit.
+class BufferingTracer {
+ public:
+  virtual ~BufferingTracer() = default;
+
+  // At 60 Hz.
+  virtual void flush() = 0;
+  virtual void flush_at_exit() = 0;
+  // The recorder is gone.
+  virtual void go_dormant() = 0;
+};
+
+// This process's connection to its recorder.
+class Session {
+ public:
+  // Connects on first use, and anew in a forked child. Null when nothing is being recorded.
+  static Session* current() noexcept;
+
+  wire::Producer& producer() { return producer_; }
+  bool is_live() const { return is_live_.load(std::memory_order_relaxed); }
+  void announce(std::string_view method, std::string_view library = {});
+  void report_trouble(const Error& error);
+  // Call once the vendor's library has started, so that the flush at exit comes before its teardown.
+  void adopt(BufferingTracer& tracer);
+
+  // Runs tracing code. The standard library can throw; tracing then ends, and the program carries on.
+  template <class Body>
+  void guard(Body&& body) noexcept {
+    try {
+      body();
+    } catch (...) {
+      give_up();
+    }
+  }
+
+ private:
+  struct Adopted {
+    Session* session;
+    BufferingTracer* tracer;
+  };
+
+  static Session* connect();
+  Session(wire::RingMemory ring, FileDescriptor socket);
+  void flush_until_dormant();
+  void flush_at_exit(BufferingTracer& tracer);
+  bool owns_socket() const;
+  void give_up() noexcept;
+
+  wire::Producer producer_;
+  int socket_;
+  ino_t socket_inode_ = 0;
+  pid_t pid_;
+  std::atomic<bool> is_live_ = true;
+  std::timed_mutex tracers_mutex_;
+  std::vector<BufferingTracer*> tracers_;
+  bool has_thread_ = false;
+};
+
+// How many forks lie between the first process and this one.
+unsigned fork_depth() noexcept;
+std::uint32_t thread_id() noexcept;
+
+// The one T of this process, made on first use. A forked child makes its own, and never touches its parent's, whose
+// locks may have been held at the fork.
+template <class T>
+T* per_process(T* (*make)()) {
+  struct Slot {
+    unsigned depth;
+    std::once_flag once;
+    T* value;
+  };
+  static std::atomic<Slot*> current = nullptr;
+  Slot* slot = current.load(std::memory_order_acquire);
+  if (!slot || slot->depth != fork_depth()) {
+    auto fresh = std::make_unique<Slot>();
+    fresh->depth = fork_depth();
+    if (current.compare_exchange_strong(slot, fresh.get())) slot = fresh.release();
+  }
+  std::call_once(slot->once, [&] { slot->value = make(); });
+  return slot->value;
+}
+
+}  // namespace warpglass::tracer

@@ -1,0 +1,102 @@
+#include "wire/channel.hpp"
+
+#include <poll.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <cstring>
+
+namespace warpglass::wire {
+namespace {
+
+FileDescriptor new_socket() {
+  return FileDescriptor{socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
+}
+
+template <class Call>
+bool call_with_address(Call call, int socket, std::string_view name) {
+  sockaddr_un address{.sun_family = AF_UNIX};
+  const std::size_t length = name.copy(address.sun_path + 1, sizeof address.sun_path - 1);
+  const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + length);
+  return call(socket, reinterpret_cast<const sockaddr*>(&address), size) == 0;
+}
+
+// A hello and room for one descriptor.
+struct Message {
+  explicit Message(Hello& hello) : data{&hello, sizeof hello} {}
+
+  iovec data;
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  msghdr header{.msg_iov = &data, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
+};
+
+Result<std::string> random_letters(std::size_t count) {
+  std::string letters(count, '\0');
+  if (getrandom(letters.data(), count, 0) != static_cast<ssize_t>(count)) return os_error("cannot get random bytes");
+  for (char& letter : letters) letter = static_cast<char>('a' + (letter & 15));
+  return letters;
+}
+
+}  // namespace
+
+Result<FileDescriptor> connect_to_recorder(std::string_view address, Hello hello, const FileDescriptor& ring) {
+  const std::size_t colon = address.find(':');
+  FileDescriptor socket = new_socket();
+  if (!call_with_address(connect, socket.get(), address.substr(0, colon))) return os_error("cannot reach the recorder");
+  set_text(hello.token, address.substr(colon + 1));
+
+  Message message{hello};
+  cmsghdr* rights = CMSG_FIRSTHDR(&message.header);
+  *rights = {.cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+  const int file = ring.get();
+  std::memcpy(CMSG_DATA(rights), &file, sizeof file);
+  if (!ring) message.header.msg_controllen = 0;
+  if (sendmsg(socket.get(), &message.header, MSG_NOSIGNAL) < 0) return os_error("cannot greet the recorder");
+  return socket;
+}
+
+bool is_closed(int socket) {
+  pollfd entry{.fd = socket, .events = POLLRDHUP};
+  return poll(&entry, 1, 0) > 0;
+}
+
+Result<Listener> Listener::open() {
+  Listener listener;
+  const auto letters = random_letters(48);
+  if (!letters) return letters.error();
+  listener.name_ = "warpglass-" + letters->substr(32);
+  listener.token_ = letters->substr(0, 32);
+  listener.socket_ = new_socket();
+  if (!call_with_address(bind, listener.socket_.get(), listener.name_) ||
+      listen(listener.socket_.get(), SOMAXCONN) != 0) {
+    return os_error("cannot listen for traced programs");
+  }
+  return listener;
+}
+
+FileDescriptor Listener::accept() const {
+  return FileDescriptor{accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)};
+}
+
+std::optional<Greeting> Listener::receive_greeting(int socket) const {
+  Greeting greeting;
+  Message message{greeting.hello};
+  if (recvmsg(socket, &message.header, MSG_CMSG_CLOEXEC) <= 0) return std::nullopt;
+  if (const cmsghdr* rights = CMSG_FIRSTHDR(&message.header); rights && rights->cmsg_type == SCM_RIGHTS) {
+    // Padding leaves room for a second descriptor, which must not leak.
+    for (std::size_t at = 0; CMSG_LEN(at + sizeof(int)) <= rights->cmsg_len; at += sizeof(int)) {
+      int file = -1;
+      std::memcpy(&file, CMSG_DATA(rights) + at, sizeof file);
+      greeting.ring = FileDescriptor{file};
+    }
+  }
+  if (text_of(greeting.hello.token) != token_) return std::nullopt;
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size);
+  greeting.pid = peer.pid;
+  return greeting;
+}
+
+}  // namespace warpglass::wire

@@ -1,0 +1,68 @@
+#pragma once
+
+// The Unix socket between a traced process and its recorder. It carries one hello, with the ring's file; its closing
+// tells either end that the other is gone.
+
+#include <array>
+#include <optional>
+#include <string>
+
+#include "base/files.hpp"
+#include "wire/records.hpp"
+
+namespace warpglass::wire {
+
+// Holds "NAME:TOKEN". The name is in the abstract namespace, which needs no writable folder but which every user can
+// see; the token is known only to the programs that inherit it.
+inline constexpr const char* kAddressVariable = "WARPGLASS_RECORDER";
+inline constexpr const char* kRingBytesVariable = "WARPGLASS_BUFFER_BYTES";
+
+struct Hello {
+  std::uint32_t version = kVersion;
+  std::array<char, 32> token{};
+  std::int64_t start_ticks = 0;
+  std::int64_t rank = -1;
+  std::array<char, 2048> command{};
+  std::array<char, 256> failure{};  // why there is no ring
+};
+
+template <std::size_t Size>
+void set_text(std::array<char, Size>& field, std::string_view text) {
+  text.copy(field.data(), Size);
+}
+
+template <std::size_t Size>
+std::string_view text_of(const std::array<char, Size>& field) {
+  const std::string_view all{field.data(), Size};
+  return all.substr(0, all.find('\0'));
+}
+
+// Never waits, even for a recorder that has stalled.
+Result<FileDescriptor> connect_to_recorder(std::string_view address, Hello hello, const FileDescriptor& ring);
+bool is_closed(int socket);
+
+struct Greeting {
+  Hello hello;
+  FileDescriptor ring;
+  std::int64_t pid = 0;  // in the recorder's namespace
+};
+
+class Listener {
+ public:
+  static Result<Listener> open();
+
+  std::string address() const { return name_ + ":" + token_; }
+  // An empty descriptor when nobody is waiting.
+  FileDescriptor accept() const;
+  // Nothing while the hello is on its way, and from strangers.
+  std::optional<Greeting> receive_greeting(int socket) const;
+
+ private:
+  Listener() = default;
+
+  FileDescriptor socket_;
+  std::string name_;
+  std::string token_;
+};
+
+}  // namespace warpglass::wire

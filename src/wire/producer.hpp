@@ -1,0 +1,65 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <unordered_map>
+
+#include "base/text.hpp"
+#include "wire/ring.hpp"
+
+namespace warpglass::wire {
+
+// The sending end of a process, for any thread. An event that finds no room is dropped and counted.
+class Producer {
+ public:
+  explicit Producer(RingMemory memory) : ring_(std::move(memory)) {}
+
+  // Holds the producer for a run of records whose times are on one clock.
+  class Batch {
+   public:
+    template <class Record>
+    bool event(const Record& record) {
+      return counted(write(record, {}, Priority::event));
+    }
+    template <class Record>
+    bool event(Record record, std::string_view name) {
+      const auto key = key_of(name);
+      if (key) record.name = *key;
+      return counted(key && write(record, {}, Priority::event));
+    }
+    template <class Record>
+    void essential(const Record& record, std::string_view text = {}) {
+      counted(write(record, text, Priority::essential));
+    }
+
+   private:
+    friend class Producer;
+    Batch(Producer& producer, Clock clock) : lock_(producer.mutex_), producer_(producer), clock_(clock) {}
+
+    template <class Record>
+    bool write(const Record& record, std::string_view text, Priority priority) {
+      return producer_.ring_.write({Record::kType, clock_}, &record, sizeof record, text, priority);
+    }
+    bool counted(bool written);
+    std::optional<NameKey> key_of(std::string_view name);
+
+    std::scoped_lock<std::recursive_mutex> lock_;
+    Producer& producer_;
+    Clock clock_;
+  };
+
+  Batch batch(Clock clock = Clock::monotonic) { return {*this, clock}; }
+  void count_dropped(std::uint64_t events) { state().dropped += events; }
+  RingState& state() const { return ring_.state(); }
+
+ private:
+  // Recursive, since a signal handler may call exit(), which flushes, in a thread that is sending.
+  std::recursive_mutex mutex_;
+  RingWriter ring_;
+  std::unordered_map<std::string, NameKey, TextHash, std::equal_to<>> keys_;
+};
+
+// Parts of a record's text.
+std::string join_texts(std::initializer_list<std::string_view> parts);
+
+}  // namespace warpglass::wire
