@@ -5,7 +5,7 @@ include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
-foreach(folder base model wire tracer store)
+foreach(folder base model wire tracer store sensors)
   add_subdirectory(src/${folder})
 endforeach()
 if(BUILD_TESTING)
