@@ -11,7 +11,6 @@ namespace warpglass::cupti {
 using Host = struct OpaqueHost*;
 using Session = struct OpaqueSession*;
 
-inline constexpr int kInvalidParameter = 1;
 inline constexpr int kNotImplemented = 11;
 inline constexpr int kHardwareBusy = 26;
 inline constexpr int kNotSupported = 27;

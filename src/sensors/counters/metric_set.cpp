@@ -37,7 +37,7 @@ std::optional<std::vector<std::uint8_t>> one_pass_config(const cupti::Api& api, 
 
 Result<MetricSet> MetricSet::select(const cupti::Api& api, const Chip& chip) {
   auto host = create_host(api, chip);
-  if (!host) return host.error();
+  if (!host) return host.error().while_doing("looking up the chip " + chip.name);
   MetricSet set{api, std::move(*host)};
   for (const MetricCandidates& candidates : kMetricCandidates) {
     const bool added =
