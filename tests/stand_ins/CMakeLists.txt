@@ -1,0 +1,16 @@
+add_library(stand_in_machine STATIC machine.cpp recorded_table.cpp)
+target_include_directories(stand_in_machine PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(stand_in_machine PUBLIC warpglass_base)
+target_compile_definitions(stand_in_machine PRIVATE STAND_IN_RECORDINGS="${PROJECT_SOURCE_DIR}/tests/fixtures/h100")
+
+# Each has the real library's soname, so that LD_LIBRARY_PATH selects it.
+function(stand_in name library version)
+  add_library(stand_in_${name} SHARED ${ARGN})
+  target_link_libraries(stand_in_${name} PRIVATE stand_in_machine)
+  set_target_properties(stand_in_${name} PROPERTIES
+    OUTPUT_NAME ${library} SOVERSION ${version} LIBRARY_OUTPUT_DIRECTORY ${WARPGLASS_TEST_DIR}/stand_ins)
+endfunction()
+
+stand_in(nvml nvidia-ml 1 nvml.cpp)
+stand_in(cuda cuda 1 cuda.cpp)
+stand_in(cupti cupti 13 cupti_sampling.cpp)

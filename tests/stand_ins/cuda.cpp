@@ -1,0 +1,38 @@
+// Stands in for libcuda.so.1.
+
+#include <array>
+#include <cstdint>
+
+#include "stand_ins/machine.hpp"
+
+namespace warpglass::stand_in {
+
+constexpr int kNoDevice = 100;
+constexpr int kInvalidDevice = 101;
+
+STAND_IN_EXPORT int cuInit(unsigned /*flags*/) { return cuda_gpus().empty() ? kNoDevice : fault(__func__); }
+
+STAND_IN_EXPORT int cuDriverGetVersion(int* version) {
+  *version = 13000;
+  return fault(__func__);
+}
+
+STAND_IN_EXPORT int cuDeviceGetCount(int* count) {
+  *count = static_cast<int>(cuda_gpus().size());
+  return fault(__func__);
+}
+
+STAND_IN_EXPORT int cuDeviceGet(int* device, int ordinal) {
+  if (static_cast<std::size_t>(ordinal) >= cuda_gpus().size()) return kInvalidDevice;
+  *device = ordinal;
+  return fault(__func__, cuda_gpus()[ordinal]);
+}
+
+STAND_IN_EXPORT int cuDeviceGetUuid_v2(std::array<std::uint8_t, 16>* uuid, int device) {
+  if (static_cast<std::size_t>(device) >= cuda_gpus().size()) return kInvalidDevice;
+  *uuid = {};
+  uuid->back() = static_cast<std::uint8_t>(cuda_gpus()[device]);
+  return fault(__func__, cuda_gpus()[device]);
+}
+
+}  // namespace warpglass::stand_in
