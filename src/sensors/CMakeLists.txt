@@ -5,3 +5,12 @@ warpglass_library(sensors
           cpu/cpu_source.cpp cpu/process_tree.cpp
           nvml/gpm.cpp nvml/gpu.cpp nvml/nvml.cpp nvml/sensor_source.cpp nvml/visibility.cpp
   USES warpglass_model)
+
+warpglass_tests(sensors
+  SOURCES sampler_test.cpp source_writer_test.cpp counters/counters_test.cpp cpu/cpu_test.cpp
+  USES warpglass_sensors
+  NEEDS stand_in_cuda stand_in_cupti stand_in_nvml)
+
+# A program of its own, since a process can hold only one CUPTI.
+warpglass_tests(sensors_toolkit SOURCES abi_test.cpp counters/metric_set_test.cpp USES warpglass_sensors)
+warpglass_use_toolkit_cupti(sensors_toolkit_test)
