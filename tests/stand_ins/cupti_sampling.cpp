@@ -82,6 +82,8 @@ STAND_IN_EXPORT int cuptiPmSamplingGetCounterAvailability(cupti::Availability* r
 
 STAND_IN_EXPORT int cuptiProfilerHostInitialize(cupti::CreateHost* request) {
   if (const int code = fault(__func__)) return code;
+  // As 13.2 does, which sets a member that older callers do not have.
+  std::memset(reinterpret_cast<char*>(request) + request->header.size, 0, sizeof(void*));
   request->host = new cupti::OpaqueHost;
   return 0;
 }

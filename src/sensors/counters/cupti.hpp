@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "sensors/counters/cupti_abi.hpp"
 #include "sensors/driver_call.hpp"
 
@@ -14,7 +16,13 @@ class Call {
   Call(const SharedLibrary& library, const char* name) : call_(library, name) {}
 
   Status operator()(Parameters& parameters) const {
-    if (const int code = call_(&parameters)) return explain(call_.name(), code);
+    // A CUPTI that has added members writes their defaults past the size that it is given: 13.2 does, to CreateHost.
+    struct {
+      Parameters known;
+      std::array<std::uint64_t, 8> added{};
+    } padded{parameters};
+    if (const int code = call_(&padded.known)) return explain(call_.name(), code);
+    parameters = padded.known;
     return {};
   }
   Status operator()(Parameters&& parameters) const { return (*this)(parameters); }

@@ -1,7 +1,7 @@
 #pragma once
 
 // The part of CUPTI's binary interface that we use, as of 12.6. Each call takes one structure that starts with its own
-// size, up to its last member, and later versions go by that size. abi_test.cpp compares these with NVIDIA's headers.
+// size, up to its last member, and later versions accept that size. abi_test.cpp compares these with NVIDIA's headers.
 
 #include <cstddef>
 #include <cstdint>
@@ -111,14 +111,13 @@ struct Control {
 };
 
 struct SetConfig {
-  Header header{offsetof(SetConfig, append_mode)};
+  Header header{offsetof(SetConfig, trigger) + sizeof(trigger)};
   Session session = nullptr;
   std::size_t size = 0;
   const std::uint8_t* config = nullptr;
   std::size_t hardware_buffer_bytes = 0;
   std::uint64_t interval = 0;
   Trigger trigger{};
-  int append_mode = 0;  // 12.6 refuses a size that includes it; later versions write to it whatever the size
 };
 
 struct ImageSize {
