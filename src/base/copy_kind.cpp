@@ -22,18 +22,21 @@ constexpr auto kDirections = std::to_array<DirectionWords>({{"Unknown", "Unknown
 constexpr auto kEnds =
     std::to_array<std::string_view>({"Unknown", "Pageable", "Pinned", "Device", "Managed", "Host", "Mapped"});
 
+constexpr std::string_view kMigration = "Migration ";
+
 const DirectionWords& words_for(CopyDirection direction) { return kDirections[static_cast<std::size_t>(direction)]; }
 std::string word_for(CopyEnd end) { return std::string(kEnds[static_cast<std::size_t>(end)]); }
 
 }  // namespace
 
 std::string copy_name(CopyKind kind) {
+  if (kind.is_migration) return std::string(kMigration) + std::string(words_for(kind.direction).cuda);
   return "Memcpy " + std::string(words_for(kind.direction).cuda) + " (" + word_for(kind.from) + " -> " +
          word_for(kind.to) + ")";
 }
 
 CopyKind copy_kind_of(std::string_view name) {
-  CopyKind kind;
+  CopyKind kind{.is_migration = name.starts_with(kMigration)};
   for (std::size_t index = 1; index < kDirections.size(); ++index) {
     if (contains(name, kDirections[index].cuda) || contains(name, kDirections[index].rocm)) {
       kind.direction = static_cast<CopyDirection>(index);

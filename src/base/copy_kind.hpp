@@ -16,6 +16,7 @@ struct CopyKind {
   CopyDirection direction{};
   CopyEnd from{};
   CopyEnd to{};
+  bool is_migration = false;  // of managed memory's pages, by the driver: "Migration HtoD"
 
   bool is_pageable() const { return from == CopyEnd::pageable || to == CopyEnd::pageable; }
   bool crosses_bus() const {

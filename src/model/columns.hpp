@@ -42,6 +42,12 @@ void for_each_column(RowOf<Device> auto& row, auto&& visit) {
   visit("blocks_per_sm", row.limits.blocks_per_sm);
   visit("registers_per_sm", row.limits.registers_per_sm);
   visit("shared_bytes_per_sm", row.limits.shared_bytes_per_sm);
+  visit("measured_memory_bytes_per_second", row.measured.memory_bytes_per_second);
+  visit("measured_fp32_flops", row.measured.fp32_flops);
+  visit("measured_tensor_flops", row.measured.tensor_flops);
+  visit("measured_upload_bytes_per_second", row.measured.upload_bytes_per_second);
+  visit("measured_download_bytes_per_second", row.measured.download_bytes_per_second);
+  visit("measured_launch_ns", row.measured.launch_ns);
 }
 
 void for_each_column(RowOf<Track> auto& row, auto&& visit) {

@@ -29,6 +29,16 @@ struct Process {
   std::optional<std::int64_t> exit_signal;
 };
 
+// What `warpglass probe` measured on a device. 0 is not measured.
+struct Ceilings {
+  std::int64_t memory_bytes_per_second = 0;
+  std::int64_t fp32_flops = 0;
+  std::int64_t tensor_flops = 0;             // dense, with 16-bit inputs
+  std::int64_t upload_bytes_per_second = 0;  // from pinned memory
+  std::int64_t download_bytes_per_second = 0;
+  std::int64_t launch_ns = 0;  // from one empty kernel to the next
+};
+
 struct Device {
   HostId host{};
   std::int64_t index = 0;
@@ -36,6 +46,7 @@ struct Device {
   std::string mig_parent_uuid;
   std::string name;
   DeviceLimits limits;
+  Ceilings measured;
 };
 
 // A host thread, or a stream when it has a device.
@@ -73,8 +84,10 @@ struct Stack {
   auto operator<=>(const Stack&) const = default;
 };
 
-enum class SourceKind : std::uint8_t { custom, trace, counters, sensors, process };
-constexpr auto enum_names(SourceKind) { return std::array{"custom", "trace", "counters", "sensors", "process"}; }
+enum class SourceKind : std::uint8_t { custom, trace, counters, sensors, process, stacks };
+constexpr auto enum_names(SourceKind) {
+  return std::array{"custom", "trace", "counters", "sensors", "process", "stacks"};
+}
 
 // Something that was measuring: one process's tracer, one device's counters.
 struct Source {

@@ -59,6 +59,11 @@ struct Event {
   bool operator==(const Event&) const = default;
 };
 
+// A sample of a host thread is an event with a stack, named "running", or "waiting" and then the system call where that
+// is known: "waiting in epoll_wait".
+inline constexpr std::string_view kRunningSample = "running";
+inline constexpr std::string_view kWaitingSample = "waiting";
+
 enum class MemoryKind : std::uint8_t {
   device,
   pinned,
