@@ -1,0 +1,87 @@
+#include "analysis/kernels/kernel_tally.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/numbers.hpp"
+
+namespace warpglass {
+namespace {
+
+// Over all kernels. Launches of further shapes are summed as having none.
+constexpr std::size_t kMostTalliedShapes = 1 << 16;
+
+}  // namespace
+
+std::size_t KernelTally::KeyHash::operator()(const Key& key) const noexcept {
+  return (index_of(key.name) << 32) + (index_of(key.device) << 24) + index_of(key.shape);
+}
+
+KernelTally::OfShape& KernelTally::shape_for(Key key) {
+  if (const auto found = shape_places_.find(key); found != shape_places_.end()) return shapes_[found->second];
+  if (shapes_.size() >= kMostTalliedShapes && is_set(key.shape)) return shape_for({key.device, key.name, ShapeId{}});
+
+  const auto [named, is_new] = name_places_.try_emplace(key.name, static_cast<std::uint32_t>(names_.size()));
+  if (is_new) names_.push_back({.name = key.name, .durations = Distribution::one_of_many(names_.size())});
+  const auto place = static_cast<std::uint32_t>(shapes_.size());
+  names_[named->second].shapes.push_back(place);
+  shape_places_.emplace(key, place);
+  return shapes_.emplace_back(OfShape{.owner = named->second, .device = key.device, .shape = key.shape});
+}
+
+void KernelTally::add(const KernelRun& run) {
+  OfShape& shape = shape_for({run.device, run.name, run.shape});
+  ++shape.count;
+  add_saturating(shape.total, run.duration);
+  add_saturating(shape.exposed, run.exposed);
+
+  OfName& name = names_[shape.owner];
+  name.durations.add(run.duration);
+  name.overruns += run.cut > Duration{} ? 1 : 0;
+  add_saturating(name.overrun_time, run.cut);
+}
+
+Kernel KernelTally::kernel_of(const OfName& tally, const Catalog& catalog) const {
+  Kernel kernel{.name = std::string{catalog.text(tally.name)},
+                .durations = tally.durations.statistics(),
+                .overruns = tally.overruns,
+                .overrun_time = tally.overrun_time};
+  std::map<DeviceId, Duration> time_on;
+  std::map<ShapeId, Launches> by_shape;
+  for (const std::uint32_t place : tally.shapes) {
+    const OfShape& part = shapes_[place];
+    add_saturating(time_on[part.device], part.total);
+    Launches& launches = by_shape[part.shape];
+    if (is_set(part.shape) && part.total >= launches.total) {
+      launches.shape = catalog.shapes[part.shape];
+      launches.occupancy = theoretical_occupancy(*launches.shape, catalog.devices[part.device].limits);
+    }
+    launches.count += part.count;
+    add_saturating(launches.total, part.total);
+    add_saturating(launches.exposed, part.exposed);
+  }
+  kernel.device = std::max_element(time_on.begin(), time_on.end(), [](const auto& a, const auto& b) {
+                    return a.second < b.second;
+                  })->first;
+  for (const auto& entry : by_shape) kernel.launches.push_back(entry.second);
+  std::stable_sort(kernel.launches.begin(), kernel.launches.end(),
+                   [](const Launches& a, const Launches& b) { return a.total > b.total; });
+  return kernel;
+}
+
+std::vector<Kernel> KernelTally::kernels(const Catalog& catalog, FunctionRef<void(NameId, Kernel&)> complete) const {
+  std::vector<const OfName*> order;
+  order.reserve(names_.size());
+  for (const OfName& tally : names_) order.push_back(&tally);
+  std::sort(order.begin(), order.end(), [&](const OfName* a, const OfName* b) {
+    return std::pair{b->durations.total(), catalog.text(a->name)} <
+           std::pair{a->durations.total(), catalog.text(b->name)};
+  });
+
+  std::vector<Kernel> kernels;
+  kernels.reserve(order.size());
+  for (const OfName* tally : order) complete(tally->name, kernels.emplace_back(kernel_of(*tally, catalog)));
+  return kernels;
+}
+
+}  // namespace warpglass
