@@ -1,0 +1,1 @@
+warpglass_library(report SOURCES page.cpp USES warpglass_model)
