@@ -1,0 +1,115 @@
+#include "analysis/places.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "analysis/vocabulary.hpp"
+
+namespace warpglass {
+namespace {
+
+constexpr std::size_t kMostFrames = 512;
+
+// torch.profiler cuts the search path off its file names, which leaves only the first folder or the module to go by.
+constexpr std::string_view kLibraryRoots =
+    " torch torchvision torchaudio torchrec torchao triton transformers accelerate diffusers datasets peft timm "
+    "deepspeed lightning pytorch_lightning lightning_fabric megatron apex transformer_engine flash_attn flashinfer "
+    "xformers vllm sglang aiter jax jaxlib flax tensorflow keras cupy cupyx numba pyopencl pycuda numpy scipy pandas "
+    "PIL cv2 tqdm ray zmq einops safetensors tokenizers asyncio collections concurrent ctypes encodings http importlib "
+    "json logging multiprocessing re unittest urllib abc.py _collections_abc.py _weakrefset.py codecs.py contextlib.py "
+    "copy.py copyreg.py dataclasses.py enum.py functools.py genericpath.py gzip.py inspect.py os.py pathlib.py "
+    "pickle.py posixpath.py queue.py random.py re.py runpy.py selectors.py signal.py socket.py socketserver.py ssl.py "
+    "subprocess.py threading.py traceback.py types.py typing.py warnings.py weakref.py zipfile.py ";
+
+std::string_view base_name(std::string_view path) { return path.substr(path.find_last_of("/\\") + 1); }
+
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
+  return std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return text.starts_with(start); });
+}
+
+bool is_runtime_binary(std::string_view name) {
+  const bool is_interpreter =
+      name.starts_with("python") && name.find_first_not_of("0123456789.t", 6) == std::string_view::npos;
+  return is_interpreter ||
+         (contains(name, ".so") &&
+          starts_with_any(name, {"libc.", "libc-", "libm.", "ld-", "libpthread", "libstdc++", "libgcc", "libgomp",
+                                 "libpython", "libcu", "libnv", "libnccl", "libOpenCL", "libpocl", "libamd", "libhsa",
+                                 "libtorch", "libc10", "libwarpglass"}));
+}
+
+// What the compiler leaves of a statically linked runtime in the user's own program.
+bool is_runtime_function(std::string_view function) {
+  return function.empty() || role_of_call(function) != CallRole::other ||
+         starts_with_any(function, {"_start", "__cuda", "__device_stub", "libcudart_static", "__libc", "std::", "cl::"});
+}
+
+}  // namespace
+
+bool is_users_file(std::string_view file) {
+  if (file.empty() || starts_with_any(file, {"[", "<frozen", "<built-in", "<eval_with_key", "<generated"})) return false;
+  if (starts_with_any(file, {"/usr/lib", "/usr/include", "/lib/", "/lib64/", "/usr/local/lib", "/opt/rocm"}) ||
+      contains_any(file, {"site-packages", "dist-packages", "/lib/python", "/include/c++/", "/usr/local/cuda",
+                          "sysdeps/", "nptl/", "csu/", "torchinductor_"})) {
+    return false;
+  }
+  if (is_runtime_binary(base_name(file))) return false;
+  return !contains(kLibraryRoots, fmt::format(" {} ", file.substr(0, file.find('/'))));
+}
+
+PlaceId Places::of_stack(StackId stack) {
+  if (!is_set(stack)) return {};
+  const auto [entry, is_new] = of_stacks_.try_emplace(stack);
+  for (std::size_t depth = 0; is_new && is_set(stack) && depth < kMostFrames; ++depth) {
+    const Stack& frame = catalog_.stacks[stack];
+    const std::string_view file = catalog_.text(frame.file);
+    const std::string_view function = catalog_.text(frame.function);
+    if (is_users_file(file) && (file.ends_with(".py") || !is_runtime_function(function))) {
+      return entry->second = intern(file, frame.line, function);
+    }
+    stack = frame.caller;
+  }
+  return entry->second;
+}
+
+PlaceId Places::of_frame(NameId name) {
+  const auto [entry, is_new] = of_frames_.try_emplace(name);
+  if (!is_new) return entry->second;
+  const std::string_view text = catalog_.text(name);
+  const std::size_t close = text.find("): ");
+  const std::size_t open = text.rfind('(', close);
+  if (close == std::string_view::npos || open == std::string_view::npos) return {};
+  std::int64_t line = 0;
+  std::from_chars(text.data() + open + 1, text.data() + close, line);
+  const std::string_view file = text.substr(0, open);
+  return entry->second = is_users_file(file) ? intern(file, line, text.substr(close + 3)) : PlaceId{};
+}
+
+std::optional<CodeLine> Places::line(PlaceId place) const {
+  return is_set(place) ? std::optional{lines_[index_of(place) - 1]} : std::nullopt;
+}
+
+PlaceId Places::intern(std::string_view file, std::int64_t line, std::string_view function) {
+  const auto [entry, is_new] = ids_.try_emplace({file, line, function}, static_cast<PlaceId>(lines_.size() + 1));
+  if (is_new) lines_.push_back({std::string(file), line, std::string(function)});
+  return entry->second;
+}
+
+std::vector<CodeLine> frames_of(const Catalog& catalog, StackId stack) {
+  std::vector<CodeLine> frames;
+  for (; is_set(stack) && frames.size() < kMostFrames; stack = catalog.stacks[stack].caller) {
+    const Stack& frame = catalog.stacks[stack];
+    frames.push_back({std::string(catalog.text(frame.file)), frame.line, std::string(catalog.text(frame.function))});
+  }
+  return frames;
+}
+
+std::string describe(const CodeLine& line) {
+  std::string place{base_name(line.file)};
+  if (line.line > 0) place += fmt::format(":{}", line.line);
+  if (line.function.empty() || place.empty()) return line.function + place;
+  return fmt::format("{} ({})", line.function, place);
+}
+
+}  // namespace warpglass

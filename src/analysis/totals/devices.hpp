@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+
+#include "analysis/coverage.hpp"
+#include "analysis/totals/time_account.hpp"
+
+namespace warpglass {
+
+struct DeviceTotals {
+  DeviceId id{};
+  Device device;
+  std::string host;
+  std::optional<std::int64_t> rank;  // the lowest that used it
+  std::int64_t kernels = 0;
+  std::int64_t copies = 0;
+  std::int64_t sets = 0;
+  std::optional<TimeRange> extent;  // empty when it did no work
+  TimeAccount time;
+  Duration untraced{};              // of the extent, with or without work
+  std::int64_t early_work = 0;      // stamped before its tracer came on
+  bool incomplete = false;          // work is known to be missing, so no time counts as idle
+  std::set<TrackId> launching_threads;
+
+  std::int64_t operations() const { return kernels + copies + sets; }
+};
+
+// "GPU 0", with its rank or host where there may be several GPUs 0.
+std::string label_of(const DeviceTotals& device);
+
+class DeviceFold {
+ public:
+  // Time is cut to the window.
+  DeviceFold(const Vocabulary& words, TimeRange window);
+
+  // Takes device work, and the thread that launched it where that is known.
+  void add(const Span& work, TrackId launcher);
+  // The devices that did work; failing those, the ones in `sampled`.
+  std::vector<DeviceTotals> finish(const std::set<DeviceId>& sampled);
+
+ private:
+  struct Tally {
+    DeviceTotals totals;
+    TraceCoverage coverage;
+    TimeSweep sweep;
+    TrackId last_launcher{};
+  };
+
+  Tally& tally_of(DeviceId device);
+
+  const Vocabulary& words_;
+  TimeRange window_;
+  std::vector<std::unique_ptr<Tally>> tallies_;  // by device
+};
+
+}  // namespace warpglass
