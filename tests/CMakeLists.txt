@@ -1,4 +1,5 @@
-add_library(warpglass_test_support STATIC support/environment.cpp support/memory_recording.cpp)
+add_library(warpglass_test_support STATIC support/environment.cpp support/memory_recording.cpp
+  support/simulated_run.cpp)
 target_include_directories(warpglass_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(warpglass_test_support PUBLIC warpglass_store GTest::gmock PRIVATE LibLZMA::LibLZMA)
 target_compile_definitions(warpglass_test_support PRIVATE

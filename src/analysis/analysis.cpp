@@ -20,7 +20,8 @@ Result<Analysis> analyse(const Reader& reader, const AnalysisOptions&) {
   if (!totals) return totals.error();
 
   KernelFold kernels{catalog, {}};
-  const Status status = for_each_merged([&](const auto& row) { kernels.add(row); }, reader.spans({}), reader.samples({}));
+  const Status status =
+      for_each_merged([&](const auto& row) { kernels.add(row); }, reader.spans({}), reader.samples({}));
   if (!status) return status.error();
 
   Analysis analysis{.totals = std::move(*totals),

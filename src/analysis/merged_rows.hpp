@@ -7,7 +7,8 @@
 
 namespace warpglass {
 
-// Visits the rows of several cursors in order of their start. Of rows that start together, an earlier cursor's go first.
+// Visits the rows of several cursors in order of their start. Of rows that start together, an earlier cursor's go
+// first.
 template <class Visit, class... Row>
 Status for_each_merged(Visit&& visit, const Rows<Row>&... rows) {
   std::tuple<const Row*...> heads{rows->next()...};

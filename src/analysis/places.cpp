@@ -42,13 +42,15 @@ bool is_runtime_binary(std::string_view name) {
 // What the compiler leaves of a statically linked runtime in the user's own program.
 bool is_runtime_function(std::string_view function) {
   return function.empty() || role_of_call(function) != CallRole::other ||
-         starts_with_any(function, {"_start", "__cuda", "__device_stub", "libcudart_static", "__libc", "std::", "cl::"});
+         starts_with_any(function,
+                         {"_start", "__cuda", "__device_stub", "libcudart_static", "__libc", "std::", "cl::"});
 }
 
 }  // namespace
 
 bool is_users_file(std::string_view file) {
-  if (file.empty() || starts_with_any(file, {"[", "<frozen", "<built-in", "<eval_with_key", "<generated"})) return false;
+  if (file.empty() || starts_with_any(file, {"[", "<frozen", "<built-in", "<eval_with_key", "<generated"}))
+    return false;
   if (starts_with_any(file, {"/usr/lib", "/usr/include", "/lib/", "/lib64/", "/usr/local/lib", "/opt/rocm"}) ||
       contains_any(file, {"site-packages", "dist-packages", "/lib/python", "/include/c++/", "/usr/local/cuda",
                           "sysdeps/", "nptl/", "csu/", "torchinductor_"})) {

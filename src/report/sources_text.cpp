@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <cmath>
 #include <cstring>
 #include <set>
 
@@ -48,7 +49,8 @@ void write_source_readings(Page& page, const SourceTotals& source, const Totals&
   for (const SeriesTotals& series : source.series) {
     if (!series.mean || series.sensor == Sensor::energy) continue;
     auto& row = table.rows.emplace_back(1, label_of(series));
-    for (const auto& value : {series.mean, series.min, series.max}) row.push_back(quantity(series.series, value.value_or(0)));
+    for (const auto& value : {series.mean, series.min, series.max})
+      row.push_back(quantity(series.series, value.value_or(0)));
   }
   if (table.rows.empty()) return;
   page.heading(fmt::format("Readings: {}{}", source.source.name, owner_of(source.source, totals)));
@@ -78,7 +80,8 @@ bool counts_things(const Problem& problem) {
 void write_readings(Page& page, const Totals& totals) {
   for (const SourceTotals& source : totals.sources) {
     // A node's other cards are sampled too.
-    if (!is_set(source.source.device) || totals.device(source.source.device)) write_source_readings(page, source, totals);
+    if (!is_set(source.source.device) || totals.device(source.source.device))
+      write_source_readings(page, source, totals);
   }
 }
 
@@ -109,7 +112,8 @@ void write_processes(Page& page, const std::vector<Process>& processes) {
   if (table.rows.empty()) return;
   page.heading("Processes");
   page.table(std::move(table));
-  if (listed > kMostProcesses) page.note(fmt::format("... and {} more, in --json", listed - kMostProcesses), Tone::faint);
+  if (listed > kMostProcesses)
+    page.note(fmt::format("... and {} more, in --json", listed - kMostProcesses), Tone::faint);
 }
 
 void write_losses(Page& page, const Analysis& analysis) {

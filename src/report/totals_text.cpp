@@ -22,7 +22,8 @@ constexpr auto kParts = std::to_array<Part>({{"Compute", &TimeAccount::compute, 
                                              {"Unknown", &TimeAccount::unknown}});
 
 void note_the_rest(Page& page, std::size_t all, std::size_t shown) {
-  if (all > shown) page.note(fmt::format("... and {} more, in --json", format_count(std::int64_t(all - shown))), Tone::faint);
+  if (all > shown)
+    page.note(fmt::format("... and {} more, in --json", format_count(std::int64_t(all - shown))), Tone::faint);
 }
 
 // The deepest level that leaves the table short enough.

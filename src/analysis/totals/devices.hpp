@@ -19,9 +19,9 @@ struct DeviceTotals {
   std::int64_t sets = 0;
   std::optional<TimeRange> extent;  // empty when it did no work
   TimeAccount time;
-  Duration untraced{};              // of the extent, with or without work
-  std::int64_t early_work = 0;      // stamped before its tracer came on
-  bool incomplete = false;          // work is known to be missing, so no time counts as idle
+  Duration untraced{};          // of the extent, with or without work
+  std::int64_t early_work = 0;  // stamped before its tracer came on
+  bool incomplete = false;      // work is known to be missing, so no time counts as idle
   std::set<TrackId> launching_threads;
 
   std::int64_t operations() const { return kernels + copies + sets; }

@@ -51,7 +51,8 @@ void ReadingFold::Tally::add(SeriesKind kind, const Sample& sample, double value
       break;
     case SeriesKind::mask:
       const auto bits = static_cast<std::uint64_t>(std::clamp(value, 0.0, kLargestMask));
-      for (std::size_t bit = 0; bit < totals.bit_shares.size(); ++bit) totals.bit_shares[bit] += bits >> bit & 1 ? 1 : 0;
+      for (std::size_t bit = 0; bit < totals.bit_shares.size(); ++bit)
+        totals.bit_shares[bit] += bits >> bit & 1 ? 1 : 0;
       break;
   }
 }

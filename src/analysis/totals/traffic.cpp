@@ -45,7 +45,8 @@ std::vector<CopyTotals> CopyFold::finish() const {
 
 void CallFold::add(const Span& call) {
   auto found = durations_.find(call.name);
-  if (found == durations_.end()) found = durations_.emplace(call.name, Distribution::one_of_many(durations_.size())).first;
+  if (found == durations_.end())
+    found = durations_.emplace(call.name, Distribution::one_of_many(durations_.size())).first;
   found->second.add(call.duration);
 }
 
