@@ -37,6 +37,8 @@ Status write_all(int fd, std::string_view bytes);
 Result<std::string> read_file(const std::string& path, std::size_t most = std::numeric_limits<std::size_t>::max());
 
 bool path_exists(const std::string& path);
+bool is_directory(const std::string& path);
+bool is_regular_file(const std::string& path);
 // The names in a folder, sorted; none when it cannot be read.
 std::vector<std::string> list_directory(const std::string& path);
 // With links resolved, or as given when it does not exist.

@@ -6,6 +6,9 @@
 #include <cmath>
 #include <span>
 
+#include "base/decimal.hpp"
+#include "base/text.hpp"
+
 namespace warpglass {
 namespace {
 
@@ -19,6 +22,22 @@ std::string scaled(double value, double step, std::span<const std::string_view> 
   for (; std::abs(value) >= step - 0.5 && index + 1 < units.size(); ++index) value /= step;
   const bool whole = index == 0 && value == std::floor(value);
   return fmt::format("{} {}", whole ? fmt::format("{:.0f}", value) : three_digits(value), units[index]);
+}
+
+struct Multiple {
+  std::string_view suffix;
+  double factor;
+};
+
+std::optional<std::int64_t> parse_quantity(std::string_view text, std::initializer_list<Multiple> multiples) {
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+  const auto number = parse_double(text.substr(0, digits));
+  const std::string suffix = lowercased(trimmed(text.substr(digits)));
+  for (const Multiple& multiple : multiples) {
+    if (!number || suffix != multiple.suffix || *number * multiple.factor > double{kMaxNanoseconds}) continue;
+    return std::llround(*number * multiple.factor);
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -58,6 +77,39 @@ std::string exact_microseconds(Duration duration) {
   while (text.back() == '0') text.pop_back();
   if (text.back() == '.') text.pop_back();
   return text;
+}
+
+Result<Duration> parse_duration(std::string_view text) {
+  const auto ns = parse_quantity(text, {{"", 1e9},
+                                        {"ns", 1},
+                                        {"us", 1e3},
+                                        {"ms", 1e6},
+                                        {"s", 1e9},
+                                        {"m", 60e9},
+                                        {"min", 60e9},
+                                        {"h", 3600e9},
+                                        {"d", 86400e9}});
+  if (!ns) return Error{"'" + std::string(text) + "' is not a length of time", "write it like 250ms, 90s, 5m or 2h"};
+  return Duration{*ns};
+}
+
+Result<std::int64_t> parse_size(std::string_view text) {
+  const auto bytes = parse_quantity(text, {{"", 1},
+                                           {"b", 1},
+                                           {"kb", 1e3},
+                                           {"mb", 1e6},
+                                           {"gb", 1e9},
+                                           {"tb", 1e12},
+                                           {"k", 0x1p10},
+                                           {"m", 0x1p20},
+                                           {"g", 0x1p30},
+                                           {"t", 0x1p40},
+                                           {"kib", 0x1p10},
+                                           {"mib", 0x1p20},
+                                           {"gib", 0x1p30},
+                                           {"tib", 0x1p40}});
+  if (!bytes) return Error{"'" + std::string(text) + "' is not a size", "write it like 32MiB, 500MB or 2GB"};
+  return *bytes;
 }
 
 }  // namespace warpglass

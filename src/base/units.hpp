@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/result.hpp"
 #include "base/time.hpp"
 
 namespace warpglass {
@@ -18,5 +19,10 @@ std::string count_of(std::int64_t count, std::string_view one, std::string_view 
 
 // Exact, with no double in between: "1033168.988".
 std::string exact_microseconds(Duration duration);
+
+// Quantities from people. "90", "1.5s", "250ms", "5m" and "2h"; a bare number is seconds.
+Result<Duration> parse_duration(std::string_view text);
+// "4096", "500MB" and "2GB" are decimal; "64KiB", "32MiB" and "32M" are binary.
+Result<std::int64_t> parse_size(std::string_view text);
 
 }  // namespace warpglass

@@ -1,0 +1,3 @@
+warpglass_library(engine
+  SOURCES inputs.cpp
+  USES warpglass_formats warpglass_store)

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/result.hpp"
+
+namespace warpglass::cli {
+
+inline constexpr int kDone = 0;
+inline constexpr int kGateFailed = 1;
+inline constexpr int kBadInput = 2;
+
+struct Option {
+  std::string names;       // "-o,--output"
+  std::string value_name;  // empty for a flag
+  std::string help;
+  std::function<Status(std::string_view)> set;
+};
+
+// The targets must outlive the option.
+Option flag(std::string names, std::string help, bool& target);
+
+template <class Target, class Parse>
+Option option(std::string names, std::string value_name, std::string help, Target& target, Parse parse) {
+  return {std::move(names), std::move(value_name), std::move(help), [&target, parse](std::string_view text) -> Status {
+            auto value = parse(text);
+            if (!value) return value.error();
+            target = std::move(*value);
+            return {};
+          }};
+}
+
+// Parsers for `option`, beside those of base/units.hpp.
+Result<std::string> some_text(std::string_view text);
+std::function<Result<int>(std::string_view)> integer_between(int least, int most);
+std::function<Result<double>(std::string_view)> percentage_between(double least, double most);
+
+struct Usage {
+  std::string name;
+  std::string operands;  // "FILE..."
+  std::string summary;
+  std::string examples;
+  std::size_t least_operands = 0;
+  std::size_t most_operands = SIZE_MAX;
+  bool wraps_program = false;  // the first operand ends our options
+  int failure_status = kBadInput;
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  virtual Usage usage() const = 0;
+  virtual std::vector<Option> options() = 0;
+  // Gives the exit status. An error is printed, and gives the usage's failure status.
+  virtual Result<int> run(const std::vector<std::string>& operands) = 0;
+};
+
+// Each is in a file of its name, and listed in main.cpp.
+std::unique_ptr<Command> run_command();
+
+std::unique_ptr<Command> report_command();
+
+}  // namespace warpglass::cli

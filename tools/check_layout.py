@@ -1,0 +1,44 @@
+"""Holds each folder of src/ to the folders that it may include. docs/architecture.md gives the reasons."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+)"', re.MULTILINE)
+
+BELOW_ENGINE = {"model", "wire", "sensors", "capture", "store", "formats", "analysis", "report", "probe"}
+
+# Each may also include itself and base.
+MAY_INCLUDE: dict[str, set[str]] = {
+    "base": set(),
+    "model": set(),
+    "wire": set(),
+    "tracer": {"wire"},
+    "sensors": {"model"},
+    "capture": {"model", "wire"},
+    "store": {"model"},
+    "formats": {"model"},
+    "probe": {"model"},
+    "analysis": {"model", "store"},
+    "report": {"model", "analysis"},
+    "engine": BELOW_ENGINE,
+    "cli": BELOW_ENGINE | {"engine"},
+}
+
+
+def is_test(file: Path) -> bool:
+    return file.stem.endswith("_test") or file.stem.startswith("test_")
+
+
+def violations(files: Iterable[Path]) -> Iterator[str]:
+    """Takes paths from the repository's root. Tests may include anything."""
+    for file in files:
+        if file.parts[0] != "src" or is_test(file):
+            continue
+        folder = file.parts[1]
+        if folder not in MAY_INCLUDE:
+            yield f"{file}: src/{folder} is not in the table of tools/check_layout.py"
+            continue
+        for included in INCLUDE.findall(file.read_text()):
+            if included.split("/")[0] not in MAY_INCLUDE[folder] | {folder, "base"} or ".." in included:
+                yield f"{file}: src/{folder} may not include {included}"
