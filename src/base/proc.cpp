@@ -1,5 +1,9 @@
 #include "base/proc.hpp"
 
+#include <unistd.h>
+
+#include <array>
+
 #include "base/decimal.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -9,20 +13,26 @@ namespace {
 
 constexpr std::size_t kMostBytes = 8192;
 
-std::string read_proc(std::int64_t pid, const std::string& file) {
-  auto content = read_file("/proc/" + std::to_string(pid) + "/" + file, kMostBytes);
+std::string read_proc(std::int64_t pid, const std::string& file, const std::string& proc_folder = "/proc") {
+  auto content = read_file(proc_folder + "/" + std::to_string(pid) + "/" + file, kMostBytes);
   return content ? std::move(*content) : "";
 }
 
 }  // namespace
 
-std::optional<ProcessTimes> process_times(std::int64_t pid) {
-  const std::string stat = read_proc(pid, "stat");
-  // The second field is the name, which may hold spaces and brackets. Numbers are those of proc(5).
-  const auto fields = split(std::string_view{stat}.substr(stat.rfind(')') + 1), ' ');
-  const auto field = [&](std::size_t number) { return parse_integer(fields[number - 2]).value_or(0); };
-  if (fields.size() <= 20) return std::nullopt;
-  return ProcessTimes{field(22), field(14) + field(15) + field(16) + field(17)};
+std::optional<ProcessStat> process_stat(std::int64_t pid, const std::string& proc_folder) {
+  const std::string text = read_proc(pid, "stat", proc_folder);
+  // The second field is the name in brackets, which may itself hold spaces and brackets.
+  const std::size_t name_end = text.rfind(") ");
+  if (name_end == std::string::npos) return std::nullopt;
+  const auto fields = split(std::string_view{text}.substr(name_end + 2), ' ');
+
+  // As proc(5) numbers them.
+  enum Field : std::size_t { state = 3, ppid = 4, utime = 14, stime, cutime, cstime, threads = 20, starttime = 22 };
+  if (fields.size() <= starttime - state) return std::nullopt;
+  const auto number = [&](Field field) { return parse_integer(fields[field - state]).value_or(0); };
+  return ProcessStat{number(ppid), number(starttime), number(utime) + number(stime) + number(cutime) + number(cstime),
+                     fields.front() == "Z" && number(threads) <= 1};
 }
 
 std::vector<std::string> process_arguments(std::int64_t pid) {
@@ -35,6 +45,42 @@ std::vector<std::string> process_arguments(std::int64_t pid) {
 
 std::string thread_name(std::int64_t pid, std::int64_t tid) {
   return repaired_utf8(trimmed(read_proc(pid, "task/" + std::to_string(tid) + "/comm")));
+}
+
+std::vector<std::int64_t> all_pids(const std::string& proc_folder) {
+  std::vector<std::int64_t> pids;
+  for (const std::string& name : list_directory(proc_folder)) {
+    if (const auto pid = parse_integer(name)) pids.push_back(*pid);
+  }
+  return pids;
+}
+
+void add_descendants(ProcessStats& family, const ProcessStats& others) {
+  // Pids wrap around, so a child can come before its parent.
+  for (bool grew = true; grew;) {
+    grew = false;
+    for (const auto& [pid, stat] : others) {
+      if (family.contains(stat.parent) && family.emplace(pid, stat).second) grew = true;
+    }
+  }
+}
+
+std::vector<std::int64_t> family_of(std::int64_t pid) {
+  ProcessStats all;
+  for (const std::int64_t other : all_pids()) {
+    if (const auto stat = process_stat(other)) all[other] = *stat;
+  }
+  ProcessStats family{{pid, {}}};
+  add_descendants(family, all);
+  std::vector<std::int64_t> pids;
+  for (const auto& [member, stat] : family) pids.push_back(member);
+  return pids;
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return repaired_utf8(name.data());
 }
 
 }  // namespace warpglass

@@ -1,21 +1,33 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace warpglass {
 
-// From /proc/PID/stat, in clock ticks.
-struct ProcessTimes {
+// From /proc/PID/stat. Times are in clock ticks.
+struct ProcessStat {
+  std::int64_t parent = 0;
   std::int64_t start_ticks = 0;
   std::int64_t cpu_ticks = 0;  // with those of the children that it has waited for
+  bool has_ended = false;      // and its parent has not yet waited for it
 };
+using ProcessStats = std::map<std::int64_t, ProcessStat>;
 
 // Each is empty when the process is gone.
-std::optional<ProcessTimes> process_times(std::int64_t pid);
+std::optional<ProcessStat> process_stat(std::int64_t pid, const std::string& proc_folder = "/proc");
 std::vector<std::string> process_arguments(std::int64_t pid);
 std::string thread_name(std::int64_t pid, std::int64_t tid);
+
+std::vector<std::int64_t> all_pids(const std::string& proc_folder = "/proc");
+// Adds to the family those of the others that descend from it.
+void add_descendants(ProcessStats& family, const ProcessStats& others);
+// The process and its descendants.
+std::vector<std::int64_t> family_of(std::int64_t pid);
+
+std::string host_name();
 
 }  // namespace warpglass

@@ -1,5 +1,6 @@
 warpglass_library(tracer_parts
-  SOURCES session.cpp cuda/activity_decoder.cpp cuda/callback_watch.cpp cuda/cuda_tracer.cpp opencl/clock_fit.cpp
+  SOURCES recorder_link.cpp session.cpp
+          cuda/activity_decoder.cpp cuda/callback_watch.cpp cuda/cuda_tracer.cpp opencl/clock_fit.cpp
           opencl/devices.cpp opencl/next.cpp opencl/opencl_tracer.cpp
   USES warpglass_wire OpenCL::Headers)
 target_compile_definitions(warpglass_tracer_parts PUBLIC

@@ -55,7 +55,7 @@ template <class Record, class Message>
 bool send(const Record& record, Handle domain, Message message) noexcept {
   Session* const session = Session::current();
   bool is_sent = false;
-  if (!session) return is_sent;
+  if (!session || !session->is_tracing()) return is_sent;
   session->guard([&] {
     std::string storage;
     std::string_view name = text_of(message, storage);
@@ -130,7 +130,7 @@ template <class Text>
 void name_thread(std::uint32_t thread, Text name) noexcept {
   if (Session* const session = Session::current()) {
     std::string storage;
-    session->guard([&] { session->producer().batch().essential(wire::ThreadName{thread}, text_of(name, storage)); });
+    session->guard([&] { session->producer().batch().standing(wire::ThreadName{thread}, text_of(name, storage)); });
   }
 }
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/time.hpp"
-#include "wire/producer.hpp"
+#include "tracer/recorder_link.hpp"
 
 #define WARPGLASS_ENTRY_POINT extern "C" __attribute__((visibility("default")))
 
@@ -24,22 +24,21 @@ class BufferingTracer {
   // At 60 Hz.
   virtual void flush() = 0;
   virtual void flush_at_exit() = 0;
-  // The recorder is gone.
-  virtual void go_dormant() = 0;
+  virtual void switch_to(wire::Mode mode) = 0;
 };
 
-// This process's connection to its recorder.
+// This process's tracers, and their way to a recorder.
 class Session {
  public:
-  // Connects on first use, and anew in a forked child. Null when nothing is being recorded.
+  // Connects on first use, and anew in a forked child. Null when nothing is recorded, nor ever will be.
   static Session* current() noexcept;
 
   wire::Producer& producer() { return producer_; }
   bool is_live() const { return is_live_.load(std::memory_order_relaxed); }
-  void announce(std::string_view method, std::string_view library = {});
+  bool is_tracing() const { return mode_.load(std::memory_order_relaxed) == wire::Mode::tracing; }
   void report_trouble(const Error& error);
   // Call once the vendor's library has started, so that the flush at exit comes before its teardown.
-  void adopt(BufferingTracer& tracer);
+  void adopt(BufferingTracer& tracer, std::string_view method, std::string_view library = {});
 
   // Runs tracing code. The standard library can throw; tracing then ends, and the program carries on.
   template <class Body>
@@ -57,18 +56,20 @@ class Session {
     BufferingTracer* tracer;
   };
 
-  static Session* connect();
-  Session(wire::RingMemory ring, FileDescriptor socket);
-  void flush_until_dormant();
+  static Session* open();
+  Session();
+
+  void serve_recorders();
+  void switch_to(wire::Mode mode);
   void flush_at_exit(BufferingTracer& tracer);
-  bool owns_socket() const;
   void give_up() noexcept;
 
   wire::Producer producer_;
-  int socket_;
-  ino_t socket_inode_ = 0;
+  RecorderLink link_{producer_};
   pid_t pid_;
-  std::atomic<bool> is_live_ = true;
+  std::atomic<bool> is_live_;
+  std::atomic<wire::Mode> mode_;
+
   std::timed_mutex tracers_mutex_;
   std::vector<BufferingTracer*> tracers_;
   bool has_thread_ = false;

@@ -4,6 +4,7 @@
 #include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #include <cstring>
 
@@ -38,6 +39,23 @@ Result<std::string> random_letters(std::size_t count) {
   return letters;
 }
 
+ucred peer_of(int socket) {
+  ucred peer{.uid = static_cast<uid_t>(-1)};
+  socklen_t size = sizeof peer;
+  getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size);
+  return peer;
+}
+
+FileDescriptor listening_socket(std::string_view name) {
+  FileDescriptor socket = new_socket();
+  if (call_with_address(bind, socket.get(), name) && listen(socket.get(), SOMAXCONN) == 0) return socket;
+  return {};
+}
+
+FileDescriptor accept_from(int socket) { return FileDescriptor{accept4(socket, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)}; }
+
+std::string doorbell_name(std::int64_t pid) { return "warpglass-doorbell-" + std::to_string(pid); }
+
 }  // namespace
 
 Result<FileDescriptor> connect_to_recorder(std::string_view address, Hello hello, const FileDescriptor& ring) {
@@ -61,23 +79,51 @@ bool is_closed(int socket) {
   return poll(&entry, 1, 0) > 0;
 }
 
+void send_mode(int socket, Mode mode) { send(socket, &mode, sizeof mode, MSG_NOSIGNAL); }
+
+std::optional<Mode> receive_mode(int socket) {
+  if (is_closed(socket)) return Mode::dormant;
+  std::optional<Mode> latest;
+  for (Mode mode{}; recv(socket, &mode, sizeof mode, 0) > 0;) latest = mode;
+  return latest;
+}
+
+FileDescriptor open_doorbell() { return listening_socket(doorbell_name(getpid())); }
+
+std::optional<std::string> answer_doorbell(int doorbell) {
+  constexpr int kPatienceMilliseconds = 100;
+  std::optional<std::string> latest;
+  while (const FileDescriptor caller = accept_from(doorbell)) {
+    const uid_t user = peer_of(caller.get()).uid;
+    pollfd entry{.fd = caller.get(), .events = POLLIN};
+    if ((user != geteuid() && user != 0) || poll(&entry, 1, kPatienceMilliseconds) <= 0) continue;
+    std::array<char, 128> address{};
+    if (recv(caller.get(), address.data(), address.size(), 0) > 0) latest = text_of(address);
+  }
+  return latest;
+}
+
+bool ring_doorbell(std::int64_t pid, std::string_view address) {
+  const FileDescriptor socket = new_socket();
+  if (!call_with_address(connect, socket.get(), doorbell_name(pid))) return false;
+  // Anyone can take a name, and the address lets its holder write into the recording.
+  const ucred owner = peer_of(socket.get());
+  if (owner.pid != pid || (owner.uid != geteuid() && geteuid() != 0)) return false;
+  return send(socket.get(), address.data(), address.size(), MSG_NOSIGNAL) > 0;
+}
+
 Result<Listener> Listener::open() {
   Listener listener;
   const auto letters = random_letters(48);
   if (!letters) return letters.error();
   listener.name_ = "warpglass-" + letters->substr(32);
   listener.token_ = letters->substr(0, 32);
-  listener.socket_ = new_socket();
-  if (!call_with_address(bind, listener.socket_.get(), listener.name_) ||
-      listen(listener.socket_.get(), SOMAXCONN) != 0) {
-    return os_error("cannot listen for traced programs");
-  }
+  listener.socket_ = listening_socket(listener.name_);
+  if (!listener.socket_) return os_error("cannot listen for traced programs");
   return listener;
 }
 
-FileDescriptor Listener::accept() const {
-  return FileDescriptor{accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)};
-}
+FileDescriptor Listener::accept() const { return accept_from(socket_.get()); }
 
 std::optional<Greeting> Listener::receive_greeting(int socket) const {
   Greeting greeting;
@@ -92,10 +138,7 @@ std::optional<Greeting> Listener::receive_greeting(int socket) const {
     }
   }
   if (text_of(greeting.hello.token) != token_) return std::nullopt;
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size);
-  greeting.pid = peer.pid;
+  greeting.pid = peer_of(socket).pid;
   return greeting;
 }
 

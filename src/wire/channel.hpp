@@ -1,7 +1,7 @@
 #pragma once
 
-// The Unix socket between a traced process and its recorder. It carries one hello, with the ring's file; its closing
-// tells either end that the other is gone.
+// The Unix socket between a traced process and its recorder. It carries one hello, with the ring's file, and then
+// the recorder's changes of mode. Its closing tells either end that the other is gone.
 
 #include <array>
 #include <optional>
@@ -16,6 +16,10 @@ namespace warpglass::wire {
 // see; the token is known only to the programs that inherit it.
 inline constexpr const char* kAddressVariable = "WARPGLASS_RECORDER";
 inline constexpr const char* kRingBytesVariable = "WARPGLASS_BUFFER_BYTES";
+// When set, a tracer starts paused.
+inline constexpr const char* kPausedVariable = "WARPGLASS_PAUSED";
+// When set, a tracer with no recorder waits at its doorbell.
+inline constexpr const char* kWakeableVariable = "WARPGLASS_WAKEABLE";
 
 struct Hello {
   std::uint32_t version = kVersion;
@@ -40,6 +44,16 @@ std::string_view text_of(const std::array<char, Size>& field) {
 // Never waits, even for a recorder that has stalled.
 Result<FileDescriptor> connect_to_recorder(std::string_view address, Hello hello, const FileDescriptor& ring);
 bool is_closed(int socket);
+
+void send_mode(int socket, Mode mode);
+// The latest that was sent, if any; `dormant` once the recorder is gone.
+std::optional<Mode> receive_mode(int socket);
+
+// A doorbell is a socket named after its process, at which a recorder of the same user, or of root, leaves its address.
+FileDescriptor open_doorbell();
+std::optional<std::string> answer_doorbell(int doorbell);
+// False when the process has none.
+bool ring_doorbell(std::int64_t pid, std::string_view address);
 
 struct Greeting {
   Hello hello;

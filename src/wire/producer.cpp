@@ -2,6 +2,28 @@
 
 namespace warpglass::wire {
 
+void Producer::attach(RingMemory memory) {
+  Batch first = batch();
+  ring_.emplace(std::move(memory));
+  keys_.clear();
+  for (const auto& say_again : standing_) say_again(first);
+}
+
+void Producer::detach() {
+  const std::scoped_lock lock{mutex_};
+  ring_.reset();
+}
+
+void Producer::count_dropped(std::uint64_t events) {
+  const std::scoped_lock lock{mutex_};
+  if (ring_) ring_->state().dropped += events;
+}
+
+void Producer::set_unflushed_tracers(std::size_t count) {
+  const std::scoped_lock lock{mutex_};
+  if (ring_) ring_->state().unflushed_tracers = static_cast<std::uint32_t>(count);
+}
+
 bool Producer::Batch::counted(bool written) {
   if (!written) producer_.count_dropped(1);
   return written;

@@ -1,19 +1,21 @@
 #pragma once
 
+#include <functional>
+#include <initializer_list>
 #include <mutex>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "base/text.hpp"
 #include "wire/ring.hpp"
 
 namespace warpglass::wire {
 
-// The sending end of a process, for any thread. An event that finds no room is dropped and counted.
+// The sending end of a process, for any thread. An event that finds no room is dropped and counted. With no ring,
+// nobody is listening, and events go nowhere.
 class Producer {
  public:
-  explicit Producer(RingMemory memory) : ring_(std::move(memory)) {}
-
   // Holds the producer for a run of records whose times are on one clock.
   class Batch {
    public:
@@ -31,6 +33,13 @@ class Producer {
     void essential(const Record& record, std::string_view text = {}) {
       counted(write(record, text, Priority::essential));
     }
+    // Said again to each later recorder.
+    template <class Record>
+    void standing(const Record& record, std::string_view text = {}) {
+      essential(record, text);
+      if (producer_.standing_.size() == kMostStandingRecords) return;
+      producer_.standing_.emplace_back([record, kept = std::string(text)](Batch& to) { to.essential(record, kept); });
+    }
 
    private:
     friend class Producer;
@@ -38,7 +47,7 @@ class Producer {
 
     template <class Record>
     bool write(const Record& record, std::string_view text, Priority priority) {
-      return producer_.ring_.write({Record::kType, clock_}, &record, sizeof record, text, priority);
+      return producer_.ring_ && producer_.ring_->write({Record::kType, clock_}, &record, sizeof record, text, priority);
     }
     bool counted(bool written);
     std::optional<NameKey> key_of(std::string_view name);
@@ -48,15 +57,21 @@ class Producer {
     Clock clock_;
   };
 
+  void attach(RingMemory memory);
+  void detach();
+
   Batch batch(Clock clock = Clock::monotonic) { return {*this, clock}; }
-  void count_dropped(std::uint64_t events) { state().dropped += events; }
-  RingState& state() const { return ring_.state(); }
+  void count_dropped(std::uint64_t events);
+  void set_unflushed_tracers(std::size_t count);
 
  private:
+  static constexpr std::size_t kMostStandingRecords = 1024;
+
   // Recursive, since a signal handler may call exit(), which flushes, in a thread that is sending.
   std::recursive_mutex mutex_;
-  RingWriter ring_;
+  std::optional<RingWriter> ring_;
   std::unordered_map<std::string, NameKey, TextHash, std::equal_to<>> keys_;
+  std::vector<std::function<void(Batch&)>> standing_;
 };
 
 // Parts of a record's text.

@@ -22,10 +22,14 @@ inline constexpr int kLinkBits = 40;
 inline constexpr std::uint64_t kFirstOpenClLink = std::uint64_t{1} << (kLinkBits - 1);
 inline constexpr std::uint32_t kFirstOpenClDevice = 1 << 16;
 
+// Migrations of managed memory belong to no stream of the program's.
+inline constexpr std::uint32_t kMigrationStream = 0x7fffffff;
+
 enum class Type : std::uint8_t {
   padding,
   name,
   started,
+  switched,
   device,
   device_in_use,
   kernel,
@@ -60,7 +64,19 @@ struct Name {
 // A tracer has begun. Text: the method, a NUL, and the path of the CUPTI in use, if any.
 struct Started {
   static constexpr Type kType = Type::started;
+};
+
+enum class Mode : std::uint8_t {
+  dormant,  // no recorder
+  paused,   // only devices and memory are followed
+  tracing,
+};
+
+struct Switched {
+  static constexpr Type kType = Type::switched;
   std::int64_t time = 0;
+  Mode mode{};
+  std::uint8_t is_in_mid_run = 0;  // so work that was launched earlier may still run, unseen
 };
 
 // Text: the UUID, the UUID of a MIG instance's parent, and the name, with NULs between.

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
+
+#include "base/proc.hpp"
 
 namespace warpglass {
 
@@ -17,18 +18,10 @@ class ProcessTree {
   std::optional<std::int64_t> take_ticks();
 
  private:
-  struct Stat {
-    std::int64_t parent = 0;
-    std::int64_t ticks = 0;  // with those of the children that it has waited for
-    std::int64_t started = 0;
-  };
-  using Stats = std::map<std::int64_t, Stat>;
-
-  std::optional<Stat> read_stat(std::int64_t pid) const;
-  void add_descendants(Stats& members);
+  void add_newcomers(ProcessStats& members);
 
   std::string proc_folder_;
-  Stats members_;
+  ProcessStats members_;
   std::set<std::int64_t> seen_;  // so that each of the machine's other processes is read only once
   std::int64_t owed_ticks_ = 0;
 };

@@ -47,7 +47,7 @@ void send_device(const cupti::Device& device, wire::Producer::Batch& batch) {
       .shared_bytes_per_sm = device.shared_bytes_per_sm};
   const std::string card = "GPU-" + format_uuid(device.uuid);
   const std::string_view name = text_of(device.name);
-  batch.essential(wire::Device{limits, device.ordinal},
+  batch.standing(wire::Device{limits, device.ordinal},
                   device.is_mig != 0 ? wire::join_texts({"MIG-" + format_uuid(device.mig_uuid), card, name})
                                      : wire::join_texts({card, "", name}));
 }
@@ -62,6 +62,19 @@ void send_marker(const cupti::Marker& marker, wire::Producer::Batch& batch) {
   } else if ((marker.flags & cupti::Marker::kInstant) != 0) {
     batch.event(wire::Mark{time, marker.thread}, text_of(marker.name));
   }
+}
+
+void send_migration(const cupti::Migration& migration, wire::Producer::Batch& batch) {
+  using enum cupti::MigrationKind;
+  if (migration.direction != to_device && migration.direction != to_host && migration.direction != between_devices) return;
+  const CopyDirection direction = migration.direction == to_device ? CopyDirection::host_to_device
+                                  : migration.direction == to_host ? CopyDirection::device_to_host
+                                                                   : CopyDirection::peer_to_peer;
+  const wire::Work work{.start = static_cast<std::int64_t>(migration.start),
+                        .end = static_cast<std::int64_t>(migration.end),
+                        .device = migration.direction == to_host ? migration.from : migration.to,
+                        .stream = wire::kMigrationStream};
+  batch.event(wire::Transfer{work, migration.bytes, {.direction = direction, .is_migration = true}});
 }
 
 }  // namespace
@@ -126,6 +139,7 @@ void ActivityDecoder::send(const cupti::Memory& memory, wire::Producer::Batch& b
                             : end == CopyEnd::managed  ? wire::Space::managed
                             : end == CopyEnd::pageable ? wire::Space::host
                                                        : wire::Space::device;
+  if (static_cast<cupti::MemoryKind>(memory.memory_kind) == cupti::MemoryKind::managed) has_seen_managed_memory_ = true;
   const auto bytes = static_cast<std::int64_t>(memory.bytes);
   batch.event(wire::Memory{static_cast<std::int64_t>(memory.time), memory.address,
                            memory.operation == cupti::Memory::kRelease ? -bytes : bytes,
@@ -152,12 +166,14 @@ void ActivityDecoder::decode(const cupti::Kind& record, wire::Producer::Batch& b
     }
     case cupti::Kind::memory:
       return send(read_as<cupti::Memory>(record), batch);
+    case cupti::Kind::migration:
+      return send_migration(read_as<cupti::Migration>(record), batch);
     case cupti::Kind::marker:
       return send_marker(read_as<cupti::Marker>(record), batch);
     case cupti::Kind::device:
       return send_device(read_as<cupti::Device>(record), batch);
     case cupti::Kind::context:
-      return batch.essential(wire::DeviceInUse{read_as<cupti::Context>(record).device});
+      return batch.standing(wire::DeviceInUse{read_as<cupti::Context>(record).device});
   }
 }
 

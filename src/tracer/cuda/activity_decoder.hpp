@@ -37,6 +37,8 @@ class ActivityDecoder {
   ActivityDecoder(const TracedCalls& runtime, const TracedCalls& driver) : runtime_(runtime), driver_(driver) {}
 
   void decode(const cupti::Kind& record, wire::Producer::Batch& batch);
+  // For any thread.
+  bool has_seen_managed_memory() const { return has_seen_managed_memory_; }
 
  private:
   template <class Record>
@@ -50,6 +52,7 @@ class ActivityDecoder {
   const TracedCalls& runtime_;
   const TracedCalls& driver_;
   CorrelationUnwrapper links_;
+  std::atomic<bool> has_seen_managed_memory_ = false;
 };
 
 }  // namespace warpglass::tracer

@@ -16,8 +16,7 @@ using cupti::Kind;
 
 // Plain KERNEL records would serialise the GPU. Without kernels there is no point; the rest may be refused.
 constexpr Kind kEssentialKind = Kind::concurrent_kernel;
-constexpr std::array kOtherKinds{Kind::device,      Kind::context, Kind::memcpy, Kind::memset,
-                                 Kind::peer_memcpy, Kind::memory,  Kind::marker};
+constexpr std::array kTracedKinds{kEssentialKind, Kind::memcpy, Kind::memset, Kind::peer_memcpy, Kind::marker};
 
 int driver_version() {
   const auto path = loaded_library("libcuda.so");
@@ -38,7 +37,8 @@ Result<cupti::Api> bind_api(const SharedLibrary& library) {
       library.bind("cuptiActivityGetNextRecord", api.next_record) &&
       library.bind("cuptiActivityGetNumDroppedRecords", api.dropped_records) &&
       library.bind("cuptiSetThreadIdType", api.set_thread_id_type) &&
-      library.bind("cuptiGetCallbackName", api.callback_name) &&
+      library.bind("cuptiActivityConfigureUnifiedMemoryCounter", api.configure_migrations) &&
+ library.bind("cuptiGetCallbackName", api.callback_name) &&
       library.bind("cuptiGetResultString", api.result_string)) {
     return api;
   }
@@ -73,23 +73,27 @@ class CudaTracer final : public BufferingTracer {
     watch_.emplace(reinterpret_cast<const void*>(api_.register_callbacks),
                    reinterpret_cast<const void*>(on_buffer_complete));
     if (const Code code = api_.enable(kEssentialKind); code != Code::success) return code;
-    switch_details(true);
+    // These come once, at the start, so a dormant tracer needs them too.
+    api_.enable(Kind::device);
+    api_.enable(Kind::context);
     return Code::success;
   }
 
   // A forced flush in mid-run would leave most kernels without timestamps.
   void flush() override {
-    if (has_callbacks()) api_.flush_all(0);
+    if (!has_callbacks()) return;
+    api_.flush_all(0);
+    switch_migrations();
   }
-
   void flush_at_exit() override {
     if (has_callbacks()) api_.flush_all(cupti::kForcedFlush);
   }
-
-  void go_dormant() override {
+  void switch_to(wire::Mode mode) override {
     if (!has_callbacks()) return;
-    api_.disable(kEssentialKind);
-    switch_details(false);
+    const bool is_tracing = mode == wire::Mode::tracing;
+    for (const Kind kind : kTracedKinds) switch_kind(kind, is_tracing);
+    switch_kind(Kind::memory, mode != wire::Mode::dormant);
+    switch_calls(is_tracing);
   }
 
  private:
@@ -125,12 +129,21 @@ class CudaTracer final : public BufferingTracer {
     }
   }
 
-  void switch_details(bool on) const {
-    const auto switch_kind = on ? api_.enable : api_.disable;
-    for (const Kind kind : kOtherKinds) switch_kind(kind);
+  void switch_kind(Kind kind, bool on) const { (on ? api_.enable : api_.disable)(kind); }
+
+  // Following migrations has a cost in the driver, so it starts only once a program has managed memory.
+  void switch_migrations() {
+    const bool on = session_.is_tracing() && decoder_.has_seen_managed_memory();
+    if (std::exchange(follows_migrations_, on) == on) return;
+    using enum cupti::MigrationKind;
+    std::array<cupti::MigrationSwitch, 3> switches{{{.direction = to_device}, {.direction = to_host}, {.direction = between_devices}}};
+    if (!on || api_.configure_migrations(switches.data(), switches.size()) == Code::success) switch_kind(Kind::migration, on);
+  }
+
+  void switch_calls(bool on) const {
     if (!api_.enable_runtime_call || !api_.enable_driver_call) {
-      switch_kind(Kind::runtime_call);
-      switch_kind(Kind::driver_call);
+      switch_kind(Kind::runtime_call, on);
+      switch_kind(Kind::driver_call, on);
       return;
     }
     for (const std::uint32_t callback : runtime_.callbacks()) api_.enable_runtime_call(callback, on ? 1 : 0);
@@ -155,6 +168,7 @@ class CudaTracer final : public BufferingTracer {
   ActivityDecoder decoder_{runtime_, driver_};  // used only within a batch, which is its lock
   BufferPool buffers_;
   std::optional<CallbackWatch> watch_;
+  bool follows_migrations_ = false;
 };
 
 }  // namespace
@@ -168,8 +182,7 @@ Status start_cuda_tracer(Session& session) {
 
   auto* tracer = new CudaTracer{session, *api};
   if (const Code code = tracer->start(); code != Code::success) return explain(*api, code, library->path(), driver);
-  session.announce("CUPTI activity records", library->path());
-  session.adopt(*tracer);
+  session.adopt(*tracer, "CUPTI activity records", library->path());
   return {};
 }
 

@@ -27,6 +27,7 @@ enum class Kind : std::uint32_t {
   concurrent_kernel = 10,
   marker = 12,
   peer_memcpy = 22,
+  migration = 25,
   memory = 49,
 };
 
@@ -134,6 +135,27 @@ struct Memory {
   std::uint32_t device;
 };
 
+enum class MigrationKind : std::uint32_t { to_device = 1, to_host = 2, between_devices = 8 };
+
+struct Migration {
+  Kind kind;
+  MigrationKind direction;
+  std::uint64_t bytes;
+  std::uint64_t start;
+  std::uint64_t end;
+  std::uint64_t address;
+  std::uint32_t from;
+  std::uint32_t to;
+};
+
+struct MigrationSwitch {
+  static constexpr std::uint32_t kAllDevices = 2;
+  std::uint32_t scope = kAllDevices;
+  MigrationKind direction{};
+  std::uint32_t device = 0;
+  std::uint32_t is_on = 1;
+};
+
 struct Marker {
   static constexpr std::uint32_t kInstant = 1;
   static constexpr std::uint32_t kStart = 2;
@@ -198,6 +220,7 @@ struct Api {
   Code (*set_thread_id_type)(std::uint32_t type);
   Code (*callback_name)(Domain, std::uint32_t callback, const char** name);
   Code (*result_string)(Code, const char** text);
+  Code (*configure_migrations)(MigrationSwitch* switches, std::uint32_t count);
   // Null in older releases of CUDA 12.
   Code (*enable_runtime_call)(std::uint32_t callback, std::uint8_t enable);
   Code (*enable_driver_call)(std::uint32_t callback, std::uint8_t enable);

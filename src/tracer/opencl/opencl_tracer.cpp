@@ -36,8 +36,7 @@ OpenClTracer* start() {
   Session* const session = Session::current();
   if (!session) return nullptr;
   auto* tracer = new OpenClTracer{*session};
-  session->announce(is_layer() ? "OpenCL loader layer" : "OpenCL preload");
-  session->adopt(*tracer);
+  session->adopt(*tracer, is_layer() ? "OpenCL loader layer" : "OpenCL preload");
   return tracer;
 }
 
@@ -54,6 +53,7 @@ OpenClTracer* OpenClTracer::current() noexcept {
 
 std::uint64_t OpenClTracer::send_call(const HostCall& call) {
   const std::uint64_t link = ++links_;
+  if (!session_.is_tracing()) return link;
   session_.producer().batch().event(
       wire::Call{nanoseconds(call.time.start), nanoseconds(call.time.end), link, thread_id(), call.status}, call.name);
   return link;
@@ -69,8 +69,8 @@ OpenClTracer::Device& OpenClTracer::device_for(cl_device_id handle) {
   const auto [entry, is_new] = devices_.try_emplace(handle, Device{number});
   if (is_new) {
     auto batch = session_.producer().batch();
-    batch.essential(wire::Device{described.limits, number}, wire::join_texts({described.uuid, "", described.name}));
-    batch.essential(wire::DeviceInUse{number});
+    batch.standing(wire::Device{described.limits, number}, wire::join_texts({described.uuid, "", described.name}));
+    batch.standing(wire::DeviceInUse{number});
   }
   return entry->second;
 }
@@ -194,6 +194,7 @@ void OpenClTracer::flush() { send_finished(false); }
 
 void OpenClTracer::flush_at_exit() { send_finished(true); }
 
-void OpenClTracer::go_dormant() { send_finished(true); }
+void OpenClTracer::switch_to(wire::Mode mode) {
+ if (mode == wire::Mode::dormant) send_finished(true); }
 
 }  // namespace warpglass::tracer

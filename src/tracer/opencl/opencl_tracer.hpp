@@ -28,7 +28,7 @@ struct KernelLaunch {
 // `mutex_` is held: its threads run the program's callbacks, which may call back in.
 class OpenClTracer final : public BufferingTracer {
  public:
-  // Null when nothing is being recorded.
+  // Null when there is no session.
   static OpenClTracer* current() noexcept;
   explicit OpenClTracer(Session& session) : session_(session) {}
 
@@ -46,7 +46,7 @@ class OpenClTracer final : public BufferingTracer {
 
   void flush() override;
   void flush_at_exit() override;
-  void go_dormant() override;
+  void switch_to(wire::Mode mode) override;
 
  private:
   struct Device {

@@ -1,0 +1,85 @@
+#include "tracer/recorder_link.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <thread>
+
+#include "base/decimal.hpp"
+#include "base/launcher.hpp"
+#include "base/proc.hpp"
+
+namespace warpglass::tracer {
+namespace {
+
+constexpr Duration kFlushInterval = std::chrono::milliseconds{16};
+constexpr Duration kDormantInterval = std::chrono::milliseconds{200};
+
+ino_t inode_of(int file) {
+  struct stat status {};
+  return fstat(file, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
+}
+
+wire::Hello describe_process() {
+  wire::Hello hello{.start_ticks = process_stat(getpid()).value_or(ProcessStat{}).start_ticks,
+                    .rank = launcher_rank().value_or(-1)};
+  wire::set_text(hello.command, shell_command(process_arguments(getpid())));
+  return hello;
+}
+
+}  // namespace
+
+void GuestSocket::adopt(FileDescriptor socket) {
+  inode_ = inode_of(socket.get());
+  number_ = socket.release();
+}
+
+void GuestSocket::close() {
+  if (get()) ::close(number_);
+  number_ = -1;
+}
+
+std::optional<int> GuestSocket::get() const {
+  return number_ >= 0 && inode_of(number_) == inode_ ? std::optional{number_} : std::nullopt;
+}
+
+RecorderLink::RecorderLink(wire::Producer& producer) : producer_(producer) {
+  if (const auto address = environment_variable(wire::kAddressVariable)) {
+    connect(*address, environment_variable(wire::kPausedVariable) ? wire::Mode::paused : wire::Mode::tracing);
+  }
+  if (environment_variable(wire::kWakeableVariable)) doorbell_.adopt(wire::open_doorbell());
+}
+
+void RecorderLink::connect(std::string_view address, wire::Mode mode) {
+  const auto ring_bytes = parse_integer(environment_variable(wire::kRingBytesVariable).value_or(""));
+  wire::Hello hello = describe_process();
+  auto ring = wire::RingMemory::create(ring_bytes.value_or(wire::kUsualRing));
+  if (!ring) wire::set_text(hello.failure, ring.error().message);
+  auto socket = wire::connect_to_recorder(address, hello, ring ? ring->take_file() : FileDescriptor{});
+  if (!ring || !socket) return;
+  recorder_.adopt(std::move(*socket));
+  producer_.attach(std::move(*ring));
+  mode_ = mode;
+}
+
+void RecorderLink::listen() {
+  // Sleeping, and not waiting on a socket, lets the program close any descriptor meanwhile.
+  std::this_thread::sleep_for(mode_ == wire::Mode::dormant ? kDormantInterval : kFlushInterval);
+  if (mode_ == wire::Mode::dormant) {
+    const auto doorbell = doorbell_.get();
+    if (const auto address = doorbell ? wire::answer_doorbell(*doorbell) : std::nullopt) connect(*address, wire::Mode::tracing);
+    return;
+  }
+  const auto recorder = recorder_.get();
+  mode_ = recorder ? wire::receive_mode(*recorder).value_or(mode_) : wire::Mode::dormant;
+  if (mode_ != wire::Mode::dormant) return;
+  recorder_.close();
+  producer_.detach();
+}
+
+void RecorderLink::close_sockets() {
+  recorder_.close();
+  doorbell_.close();
+}
+
+}  // namespace warpglass::tracer
