@@ -67,7 +67,8 @@ void RecorderLink::listen() {
   std::this_thread::sleep_for(mode_ == wire::Mode::dormant ? kDormantInterval : kFlushInterval);
   if (mode_ == wire::Mode::dormant) {
     const auto doorbell = doorbell_.get();
-    if (const auto address = doorbell ? wire::answer_doorbell(*doorbell) : std::nullopt) connect(*address, wire::Mode::tracing);
+    if (const auto address = doorbell ? wire::answer_doorbell(*doorbell) : std::nullopt)
+      connect(*address, wire::Mode::tracing);
     return;
   }
   const auto recorder = recorder_.get();

@@ -52,7 +52,9 @@ FileDescriptor listening_socket(std::string_view name) {
   return {};
 }
 
-FileDescriptor accept_from(int socket) { return FileDescriptor{accept4(socket, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)}; }
+FileDescriptor accept_from(int socket) {
+  return FileDescriptor{accept4(socket, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)};
+}
 
 std::string doorbell_name(std::int64_t pid) { return "warpglass-doorbell-" + std::to_string(pid); }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 namespace warpglass {
 
 ProcessTree::ProcessTree(std::int64_t root, std::string proc_folder) : proc_folder_(std::move(proc_folder)) {

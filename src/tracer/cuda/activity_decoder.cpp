@@ -48,8 +48,8 @@ void send_device(const cupti::Device& device, wire::Producer::Batch& batch) {
   const std::string card = "GPU-" + format_uuid(device.uuid);
   const std::string_view name = text_of(device.name);
   batch.standing(wire::Device{limits, device.ordinal},
-                  device.is_mig != 0 ? wire::join_texts({"MIG-" + format_uuid(device.mig_uuid), card, name})
-                                     : wire::join_texts({card, "", name}));
+                 device.is_mig != 0 ? wire::join_texts({"MIG-" + format_uuid(device.mig_uuid), card, name})
+                                    : wire::join_texts({card, "", name}));
 }
 
 // These come only when the user has pointed NVTX_INJECTION64_PATH at CUPTI.
@@ -66,7 +66,8 @@ void send_marker(const cupti::Marker& marker, wire::Producer::Batch& batch) {
 
 void send_migration(const cupti::Migration& migration, wire::Producer::Batch& batch) {
   using enum cupti::MigrationKind;
-  if (migration.direction != to_device && migration.direction != to_host && migration.direction != between_devices) return;
+  if (migration.direction != to_device && migration.direction != to_host && migration.direction != between_devices)
+    return;
   const CopyDirection direction = migration.direction == to_device ? CopyDirection::host_to_device
                                   : migration.direction == to_host ? CopyDirection::device_to_host
                                                                    : CopyDirection::peer_to_peer;

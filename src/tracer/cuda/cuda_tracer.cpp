@@ -18,6 +18,8 @@ using cupti::Kind;
 constexpr Kind kEssentialKind = Kind::concurrent_kernel;
 constexpr std::array kTracedKinds{kEssentialKind, Kind::memcpy, Kind::memset, Kind::peer_memcpy, Kind::marker};
 
+constexpr Duration kLongestSilence = std::chrono::seconds{15};
+
 int driver_version() {
   const auto path = loaded_library("libcuda.so");
   const auto driver = path ? SharedLibrary::open(*path) : Error{};
@@ -38,7 +40,7 @@ Result<cupti::Api> bind_api(const SharedLibrary& library) {
       library.bind("cuptiActivityGetNumDroppedRecords", api.dropped_records) &&
       library.bind("cuptiSetThreadIdType", api.set_thread_id_type) &&
       library.bind("cuptiActivityConfigureUnifiedMemoryCounter", api.configure_migrations) &&
- library.bind("cuptiGetCallbackName", api.callback_name) &&
+      library.bind("cuptiGetCallbackName", api.callback_name) &&
       library.bind("cuptiGetResultString", api.result_string)) {
     return api;
   }
@@ -79,10 +81,13 @@ class CudaTracer final : public BufferingTracer {
     return Code::success;
   }
 
-  // A forced flush in mid-run would leave most kernels without timestamps.
+  // A forced flush in mid-run leaves most kernels without timestamps. But a kernel that never ends holds back its whole
+  // buffer, with the launches that say where the program hangs.
   void flush() override {
     if (!has_callbacks()) return;
-    api_.flush_all(0);
+    const bool is_stuck = now() - last_delivery_.load() > kLongestSilence;
+    if (is_stuck) last_delivery_ = now();
+    api_.flush_all(is_stuck ? cupti::kForcedFlush : 0);
     switch_migrations();
   }
   void flush_at_exit() override {
@@ -94,6 +99,7 @@ class CudaTracer final : public BufferingTracer {
     for (const Kind kind : kTracedKinds) switch_kind(kind, is_tracing);
     switch_kind(Kind::memory, mode != wire::Mode::dormant);
     switch_calls(is_tracing);
+    last_delivery_ = now();
   }
 
  private:
@@ -114,6 +120,7 @@ class CudaTracer final : public BufferingTracer {
   }
 
   void publish(void* context, std::uint32_t stream, std::uint8_t* buffer, std::size_t valid_size) {
+    if (valid_size > 0) last_delivery_ = now();
     std::size_t dropped = 0;
     if (api_.dropped_records(context, stream, &dropped) == Code::success) session_.producer().count_dropped(dropped);
     // The producer is released now and then, for the program's NVTX calls.
@@ -136,8 +143,10 @@ class CudaTracer final : public BufferingTracer {
     const bool on = session_.is_tracing() && decoder_.has_seen_managed_memory();
     if (std::exchange(follows_migrations_, on) == on) return;
     using enum cupti::MigrationKind;
-    std::array<cupti::MigrationSwitch, 3> switches{{{.direction = to_device}, {.direction = to_host}, {.direction = between_devices}}};
-    if (!on || api_.configure_migrations(switches.data(), switches.size()) == Code::success) switch_kind(Kind::migration, on);
+    std::array<cupti::MigrationSwitch, 3> switches{
+        {{.direction = to_device}, {.direction = to_host}, {.direction = between_devices}}};
+    if (!on || api_.configure_migrations(switches.data(), switches.size()) == Code::success)
+      switch_kind(Kind::migration, on);
   }
 
   void switch_calls(bool on) const {
@@ -168,6 +177,7 @@ class CudaTracer final : public BufferingTracer {
   ActivityDecoder decoder_{runtime_, driver_};  // used only within a batch, which is its lock
   BufferPool buffers_;
   std::optional<CallbackWatch> watch_;
+  std::atomic<Time> last_delivery_ = now();
   bool follows_migrations_ = false;
 };
 

@@ -195,6 +195,7 @@ void OpenClTracer::flush() { send_finished(false); }
 void OpenClTracer::flush_at_exit() { send_finished(true); }
 
 void OpenClTracer::switch_to(wire::Mode mode) {
- if (mode == wire::Mode::dormant) send_finished(true); }
+  if (mode == wire::Mode::dormant) send_finished(true);
+}
 
 }  // namespace warpglass::tracer

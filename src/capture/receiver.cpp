@@ -1,0 +1,142 @@
+#include "capture/receiver.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace warpglass {
+namespace {
+
+using namespace std::chrono_literals;
+
+// So that one busy process cannot starve the others.
+constexpr std::size_t kBytesPerTurn = 1 << 20;
+constexpr Duration kPatienceForHello = 10s;
+constexpr Duration kSnapshotInterval = 1s;
+
+}  // namespace
+
+Receiver::Receiver(wire::Listener listener, Sink& sink, ProcessDirectory& directory, CaptureObserver& observer)
+    : listener_(std::move(listener)), context_{sink, directory, observer} {}
+
+void Receiver::greet_callers() {
+  while (FileDescriptor socket = listener_.accept()) callers_.push_back({std::move(socket), now()});
+  callers_.remove_if([this](Caller& caller) {
+    const bool is_gone = wire::is_closed(caller.socket.get());
+    const auto greeting = listener_.receive_greeting(caller.socket.get());
+    if (greeting) admit(std::move(caller.socket), *greeting);
+    return greeting || is_gone || now() - caller.since > kPatienceForHello;
+  });
+}
+
+void Receiver::admit(FileDescriptor socket, const wire::Greeting& greeting) {
+  Catalog& catalog = context_.sink.catalog();
+  const wire::Hello& hello = greeting.hello;
+  if (hello.version != wire::kVersion) {
+    return catalog.report({ProblemKind::untraced, 1, "a process had the tracer of another release of warpglass",
+                           "record it with the release that started it"});
+  }
+  const ProcessId id = context_.directory.process(greeting.pid, hello.start_ticks);
+  Process& row = catalog.processes.edit(id);
+  row.command = repaired_utf8(wire::text_of(hello.command));
+  if (hello.rank >= 0) row.rank = hello.rank;
+  context_.observer.on_process(id);
+
+  TracedProcess process{context_, id, serial_++};
+  const std::string failure = repaired_utf8(wire::text_of(hello.failure));
+  auto memory = failure.empty() ? wire::RingMemory::attach(greeting.ring) : Error{failure};
+  if (!memory) return process.report_untraced(memory.error().while_doing("a process was not traced"));
+  wire::send_mode(socket.get(), mode_);
+  connections_.push_back({std::move(socket), wire::RingReader{std::move(*memory)}, std::move(process)});
+}
+
+void Receiver::watch_wall_clock() {
+  const ClockPair clocks = read_clocks();
+  if (!context_.wall_clock.observe(clocks) && clocks.time < next_snapshot_) return;
+  context_.sink.catalog().clock.add({context_.directory.host(), clocks.time, clocks.wall});
+  next_snapshot_ = clocks.time + kSnapshotInterval;
+}
+
+Result<std::size_t> Receiver::drain(Connection& connection, std::size_t most_bytes) {
+  const auto bytes =
+      connection.ring.drain(most_bytes, [&](const wire::RecordView& view) { connection.process.receive(view); });
+  has_heard_from_tracer_ |= connection.process.coverage() != nullptr;
+  if (!bytes) connection.process.report_untraced(bytes.error().while_doing("a process was traced only in part"));
+  if (bytes) count_drops(connection);
+  return bytes;
+}
+
+// What was dropped lies somewhere between the last work of a drain with no drops, and now.
+void Receiver::count_drops(Connection& connection) {
+  const std::uint64_t dropped = connection.ring.state().dropped;
+  const auto more = static_cast<std::int64_t>(dropped - std::exchange(connection.dropped, dropped));
+  TraceCoverage* const coverage = connection.process.coverage();
+  if (more > 0) {
+    context_.sink.catalog().report(
+        {ProblemKind::dropped, more, "events came faster than the recorder took them", "raise --buffer-size"});
+    if (coverage) coverage->lose({connection.whole_until, now()});
+  } else if (coverage) {
+    connection.whole_until = coverage->seen_until();
+  }
+}
+
+void Receiver::close_ended(Connection& connection) {
+  TraceCoverage* const coverage = connection.process.coverage();
+  if (coverage && connection.ring.state().unflushed_tracers > 0) {
+    coverage->cut_off();
+    context_.sink.catalog().report(
+        {ProblemKind::truncated, 1,
+         "a traced process ended by a signal, _exit or exec, so its last moments of device work may be missing"});
+  }
+  connection.process.close(now());
+}
+
+bool Receiver::poll() {
+  greet_callers();
+  watch_wall_clock();
+  bool has_more = false;
+  connections_.remove_if([&](Connection& connection) {
+    // Asked first: all that a process sent before it ended is then in the ring.
+    const bool has_ended = wire::is_closed(connection.socket.get());
+    const auto bytes = drain(connection, kBytesPerTurn);
+    const bool is_behind = bytes && *bytes >= kBytesPerTurn;
+    has_more |= is_behind;
+    if (is_behind || (bytes && !has_ended)) return false;
+    close_ended(connection);
+    return true;
+  });
+  return has_more;
+}
+
+void Receiver::set_mode(wire::Mode mode) {
+  if (std::exchange(mode_, mode) == mode) return;
+  for (const Connection& connection : connections_) wire::send_mode(connection.socket.get(), mode);
+}
+
+void Receiver::extend_coverage(Time time) {
+  for (Connection& connection : connections_) {
+    if (TraceCoverage* const coverage = connection.process.coverage()) coverage->extend(time);
+  }
+}
+
+void Receiver::finish() {
+  greet_callers();
+  for (Connection& connection : connections_) {
+    const bool has_ended = wire::is_closed(connection.socket.get());
+    if (!drain(connection, wire::kLargestRing) || has_ended) {
+      close_ended(connection);
+      continue;
+    }
+    if (TraceCoverage* const coverage = connection.process.coverage()) coverage->cut_off();
+    connection.process.close(now());
+  }
+  connections_.clear();
+}
+
+bool Receiver::is_connected(std::int64_t pid) const {
+  return std::any_of(connections_.begin(), connections_.end(), [&](const Connection& connection) {
+    return context_.sink.catalog().processes[connection.process.id()].pid == pid;
+  });
+}
+
+}  // namespace warpglass
