@@ -2,6 +2,8 @@
 
 // The environment that gets the tracer into a program.
 
+#include <array>
+
 #include "base/enum_names.hpp"
 #include "capture/program.hpp"
 

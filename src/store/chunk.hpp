@@ -12,12 +12,16 @@ inline constexpr std::size_t kMostChunkRows = 1 << 16;
 
 // The tables of the timeline. The catalog's are named by `for_each_table`.
 inline constexpr std::string_view kSpansTable = "spans";
+// Spans of a second or more are kept apart, so that a chunk of the others covers only a short stretch.
+inline constexpr std::string_view kLongSpansTable = "long_spans";
+inline constexpr Duration kLongSpan = std::chrono::seconds{1};
 inline constexpr std::string_view kEventsTable = "events";
 inline constexpr std::string_view kAllocationsTable = "allocations";
 inline constexpr std::string_view kSamplesTable = "samples";
 
 constexpr bool is_timeline_table(std::string_view table) {
-  return table == kSpansTable || table == kEventsTable || table == kAllocationsTable || table == kSamplesTable;
+  return table == kSpansTable || table == kLongSpansTable || table == kEventsTable || table == kAllocationsTable ||
+         table == kSamplesTable;
 }
 
 struct ChunkInfo {
@@ -27,6 +31,7 @@ struct ChunkInfo {
   Time first;               // the earliest start, for the tables of the timeline
   Time last;                // the latest end
   Duration bucket_width{};  // of its roll-ups; 0 when it has none
+  bool is_thinned = false;  // its rows are gone
 };
 
 // Some rows of one table, encoded. Never changed once made.

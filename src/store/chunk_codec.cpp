@@ -159,7 +159,9 @@ Status apply_changes(const ChunkInfo& info, ChunkSource& source, Table<Id, Row>&
 
 Chunk encode_chunk(std::vector<Span> rows) {
   rows = grouped(rows);
-  Chunk chunk = describe(kSpansTable, rows);
+  const bool are_long =
+      std::all_of(rows.begin(), rows.end(), [](const Span& span) { return span.duration >= kLongSpan; });
+  Chunk chunk = describe(are_long ? kLongSpansTable : kSpansTable, rows);
   std::int64_t tracks = 1;
   for (std::size_t row = 1; row < rows.size(); ++row) tracks += rows[row].track != rows[row - 1].track ? 1 : 0;
   add_rollups(chunk, rows, kRowsPerBucket * tracks);

@@ -80,7 +80,9 @@ Result<std::unique_ptr<ChunkFile>> ChunkFile::create(const std::string& path) {
   auto database = Database::open(path, kWriterPatience);
   if (!database) return database.error();
   // A journal that keeps its blocks lets `close` record what was lost after the disk has filled.
-  if (auto status = database->execute("PRAGMA journal_mode = PERSIST; PRAGMA synchronous = NORMAL"); !status) {
+  if (auto status =
+          database->execute("PRAGMA journal_mode = PERSIST; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = OFF");
+      !status) {
     return status.error();
   }
   std::unique_ptr<ChunkFile> file{new ChunkFile{std::move(*database)}};
@@ -91,9 +93,6 @@ Result<std::unique_ptr<ChunkFile>> ChunkFile::create(const std::string& path) {
 Result<ChunkIndex> ChunkFile::index() {
   auto state = database_.prepare("SELECT finished, unwritten_rows FROM state");
   if (!state) return damaged_chunk(state.error().message);
-  auto chunks =
-      database_.prepare("SELECT id, table_name, row_count, first_ns, last_ns, bucket_ns FROM chunks ORDER BY id");
-  if (!chunks) return damaged_chunk(chunks.error().message);
 
   // The state comes first: once it says finished, every chunk is there.
   ChunkIndex index{.finished = false};
@@ -102,21 +101,45 @@ Result<ChunkIndex> ChunkFile::index() {
     index.unwritten_rows = state->integer(1);
   });
   if (!status) return status.error();
-  status = chunks->run([&] {
-    index.chunks.push_back({chunks->integer(0), std::string(chunks->bytes(1)), chunks->integer(2),
-                            time_at(chunks->integer(3)), time_at(chunks->integer(4)), Duration{chunks->integer(5)}});
+  auto chunks = stored_chunks();
+  if (!chunks) return chunks.error();
+  for (StoredChunk& chunk : *chunks) index.chunks.push_back(std::move(chunk.info));
+  return index;
+}
+
+Result<std::vector<StoredChunk>> ChunkFile::stored_chunks() {
+  auto select = database_.prepare(
+      "SELECT id, table_name, row_count, first_ns, last_ns, bucket_ns, length(data) IS NULL, length(data), "
+      "length(rollups) "
+      "FROM chunks ORDER BY id");
+  if (!select) return damaged_chunk(select.error().message);
+  std::vector<StoredChunk> chunks;
+  const Status status = select->run([&] {
+    chunks.push_back(
+        {{select->integer(0), std::string(select->bytes(1)), select->integer(2), time_at(select->integer(3)),
+          time_at(select->integer(4)), Duration{select->integer(5)}, select->integer(6) != 0},
+         select->integer(7),
+         select->integer(8)});
   });
   if (!status) return damaged_chunk(status.error().message);
-  return index;
+  return chunks;
 }
 
 Result<std::string> ChunkFile::read(std::int64_t id, ChunkPart part) {
   auto select = database_.prepare(
-      fmt::format("SELECT {} FROM chunks WHERE id = ?", part == ChunkPart::data ? "data" : "rollups"));
+      fmt::format("SELECT {0}, {0} IS NULL FROM chunks WHERE id = ?", part == ChunkPart::data ? "data" : "rollups"));
   if (!select) return select.error();
   std::string bytes;
-  const Status status = select->bind(id).run([&] { bytes = select->bytes(0); });
+  bool is_gone = false;
+  const Status status = select->bind(id).run([&] {
+    bytes = select->bytes(0);
+    is_gone = select->integer(1) != 0;
+  });
   if (!status) return damaged_chunk(status.error().message);
+  if (is_gone && part == ChunkPart::data) {
+    return Error{"its recorder gave up a part, for --max-size, while that was being read",
+                 "try again, or choose a later part with --from"};
+  }
   return bytes;
 }
 
@@ -131,6 +154,28 @@ Status ChunkFile::append(std::span<const Chunk> chunks) {
       }
     }
     return {};
+  });
+}
+
+Status ChunkFile::make_room(std::int64_t wanted_bytes, std::int64_t most_bytes) {
+  const auto used = database_.query_integer(
+      "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, "
+      "pragma_page_size");
+  if (!used) return used.error();
+  if (*used + wanted_bytes <= most_bytes) return {};
+  const auto chunks = stored_chunks();
+  if (!chunks) return chunks.error();
+  const Thinning thinning = plan_thinning(*chunks, most_bytes - wanted_bytes);
+  const auto clear = [this](const char* column, const std::vector<std::int64_t>& ids) -> Status {
+    auto update = database_.prepare(fmt::format("UPDATE chunks SET {} = NULL WHERE id = ?", column));
+    Status status = update ? Status{} : update.error();
+    for (auto id = ids.begin(); status && id != ids.end(); ++id) status = update->bind(*id).run();
+    return status;
+  };
+  // The pages that this frees are used again, so the file stops growing.
+  return database_.transaction("BEGIN EXCLUSIVE", [&] {
+    const Status status = clear("data", thinning.lose_rows);
+    return status ? clear("rollups", thinning.lose_rollups) : status;
   });
 }
 

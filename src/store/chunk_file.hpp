@@ -4,7 +4,7 @@
 
 #include "base/files.hpp"
 #include "base/sqlite.hpp"
-#include "store/chunk.hpp"
+#include "store/thinning.hpp"
 
 namespace warpglass {
 
@@ -25,11 +25,14 @@ class ChunkFile final : public ChunkSource {
   Result<std::string> read(std::int64_t id, ChunkPart part) override;
 
   Status append(std::span<const Chunk> chunks);
+  // Thins the recording, if so many more bytes would take it past its limit.
+  Status make_room(std::int64_t wanted_bytes, std::int64_t most_bytes);
   // Needs no new space, so that it works on a full disk.
   Status close(bool finished, std::int64_t unwritten_rows);
 
  private:
   explicit ChunkFile(Database database) : database_(std::move(database)) {}
+  Result<std::vector<StoredChunk>> stored_chunks();
 
   // Declared first so that it closes last: closing any descriptor of a file drops the locks that SQLite holds on it.
   FileDescriptor writer_claim_;

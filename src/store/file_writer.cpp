@@ -12,8 +12,8 @@ constexpr Duration kWriteInterval = std::chrono::milliseconds{250};
 
 }  // namespace
 
-FileWriter::FileWriter(std::unique_ptr<ChunkFile> file, std::size_t most_queued_bytes)
-    : file_(std::move(file)), most_queued_bytes_(most_queued_bytes), thread_([this] { write_until_stopped(); }) {}
+FileWriter::FileWriter(std::unique_ptr<ChunkFile> file, WriterLimits limits)
+    : file_(std::move(file)), limits_(limits), thread_([this] { write_until_stopped(); }) {}
 
 FileWriter::~FileWriter() { stop(); }
 
@@ -21,7 +21,7 @@ void FileWriter::commit(std::vector<Chunk> chunks) {
   const std::scoped_lock lock{mutex_};
   for (Chunk& chunk : chunks) {
     // The catalog is never dropped: later rows need it.
-    if (queued_bytes_ + chunk.size() > most_queued_bytes_ && is_timeline_table(chunk.info.table)) {
+    if (queued_bytes_ + chunk.size() > limits_.queued_bytes && is_timeline_table(chunk.info.table)) {
       dropped_rows_ += chunk.info.rows;
     } else {
       queued_bytes_ += chunk.size();
@@ -37,9 +37,12 @@ Status FileWriter::write_queued() {
     std::swap(writing_, queued_);
   }
   if (writing_.empty()) return {};
+  std::size_t bytes = 0;
+  for (const Chunk& chunk : writing_) bytes += chunk.size();
+  if (auto status = file_->make_room(static_cast<std::int64_t>(bytes), limits_.file_bytes); !status) return status;
   if (auto status = file_->append(writing_); !status) return status;
   const std::scoped_lock lock{mutex_};
-  for (const Chunk& chunk : writing_) queued_bytes_ -= chunk.size();
+  queued_bytes_ -= bytes;
   writing_.clear();
   return {};
 }

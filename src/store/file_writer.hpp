@@ -8,13 +8,16 @@
 
 namespace warpglass {
 
+struct WriterLimits {
+  std::size_t queued_bytes = 256 << 20;
+  std::int64_t file_bytes = INT64_MAX;
+};
+
 // Writes chunks on a thread of its own, so that a slow disk or a reader's lock never holds up the recorder. What
 // cannot be written yet is queued; past the queue's limit, rows of the timeline are dropped and counted.
 class FileWriter final : public ChunkSink {
  public:
-  static constexpr std::size_t kMostQueuedBytes = 256 << 20;
-
-  explicit FileWriter(std::unique_ptr<ChunkFile> file, std::size_t most_queued_bytes = kMostQueuedBytes);
+  explicit FileWriter(std::unique_ptr<ChunkFile> file, WriterLimits limits = {});
   ~FileWriter() override;
 
   void commit(std::vector<Chunk> chunks) override;
@@ -27,7 +30,7 @@ class FileWriter final : public ChunkSink {
   Status write_queued();
 
   std::unique_ptr<ChunkFile> file_;
-  std::size_t most_queued_bytes_;
+  WriterLimits limits_;
   std::vector<Chunk> writing_;  // the thread's own
 
   std::mutex mutex_;

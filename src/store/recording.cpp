@@ -1,8 +1,28 @@
 #include "store/recording.hpp"
 
+#include "base/numbers.hpp"
 #include "store/chunk_cursor.hpp"
+#include "store/thinning.hpp"
 
 namespace warpglass {
+namespace {
+
+void mark_thinned(const std::vector<ChunkInfo>& chunks, Catalog& catalog) {
+  std::int64_t rows = 0;
+  for (const ChunkInfo& info : chunks) add_saturating(rows, info.is_thinned ? info.rows : 0);
+  if (rows == 0) return;
+  catalog.report({ProblemKind::dropped, rows,
+                  "events were given up to keep the file within its size; their roll-ups remain", "raise --max-size"});
+  for (const TimeRange range : thinned_ranges(chunks)) {
+    if (!is_sound(catalog, range.start) || !is_sound(catalog, range.end)) continue;
+    for (const Source& source : catalog.sources) {
+      if (source.kind == SourceKind::trace)
+        catalog.coverage.add({catalog.sources.id_of(source), CoverageState::off, range});
+    }
+  }
+}
+
+}  // namespace
 
 Recording::Recording(std::shared_ptr<ChunkSource> source, std::vector<ChunkInfo> chunks, Catalog catalog)
     : source_(std::move(source)), chunks_(std::move(chunks)), catalog_(std::move(catalog)) {
@@ -17,6 +37,7 @@ Result<Recording> Recording::open(std::shared_ptr<ChunkSource> source) {
   if (index->unwritten_rows > 0) {
     catalog->report({ProblemKind::dropped, index->unwritten_rows, "events could not be written to the disk"});
   }
+  mark_thinned(index->chunks, *catalog);
   if (!index->finished) {
     catalog->report({ProblemKind::truncated, 1,
                      "the recording has no end: its recorder is still running, was killed, or could not write"});
@@ -27,7 +48,8 @@ Result<Recording> Recording::open(std::shared_ptr<ChunkSource> source) {
 std::vector<ChunkInfo> Recording::chunks_of(std::string_view table, TimeRange range) const {
   std::vector<ChunkInfo> chunks;
   for (const ChunkInfo& info : chunks_) {
-    if (info.table == table && info.first < range.end && info.last >= range.start) chunks.push_back(info);
+    const bool is_of_table = info.table == table || (table == kSpansTable && info.table == kLongSpansTable);
+    if (is_of_table && info.first < range.end && info.last >= range.start) chunks.push_back(info);
   }
   return chunks;
 }
@@ -53,7 +75,7 @@ Result<std::vector<Rollup>> Recording::rollups_of(std::string_view table, Query 
   query.range = {query.range.start - width, query.range.end + width};
   std::vector<Row> rows;
   for (const ChunkInfo& info : chunks_of(table, query.range)) {
-    if (info.bucket_width == Duration{} || info.bucket_width > width) {
+    if (!info.is_thinned && (info.bucket_width == Duration{} || info.bucket_width > width)) {
       if (auto status = read_chunk(*source_, info, catalog_, rows); !status) return status.error();
       for (Row& row : rows) {
         if (narrow(query, row)) builder.add(row);
@@ -62,6 +84,7 @@ Result<std::vector<Rollup>> Recording::rollups_of(std::string_view table, Query 
     }
     const auto bytes = source_->read(info.id, ChunkPart::rollups);
     if (!bytes) return bytes.error();
+    if (bytes->empty() && info.is_thinned) continue;
     const auto stored = decode_rollups(*bytes);
     if (!stored) return stored.error();
     for (const Rollup& rollup : *stored) {
@@ -81,7 +104,7 @@ Result<std::vector<Rollup>> Recording::sample_rollups(const Query& query, Durati
 
 std::int64_t Recording::row_count() const {
   std::int64_t count = 0;
-  for (const ChunkInfo& info : chunks_) count += is_timeline_table(info.table) ? info.rows : 0;
+  for (const ChunkInfo& info : chunks_) count += is_timeline_table(info.table) && !info.is_thinned ? info.rows : 0;
   return count;
 }
 

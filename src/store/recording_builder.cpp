@@ -32,7 +32,7 @@ void RecordingBuilder::gather(std::vector<Row>& pending, const Row& row) {
   send(std::move(sealed));
 }
 
-void RecordingBuilder::add(const Span& span) { gather(spans_, span); }
+void RecordingBuilder::add(const Span& span) { gather(span.duration < kLongSpan ? spans_ : long_spans_, span); }
 void RecordingBuilder::add(const Event& event) { gather(events_, event); }
 void RecordingBuilder::add(const Allocation& allocation) { gather(allocations_, allocation); }
 void RecordingBuilder::add(const Sample& sample) { gather(samples_[sample.source], sample); }
@@ -40,6 +40,7 @@ void RecordingBuilder::add(const Sample& sample) { gather(samples_[sample.source
 void RecordingBuilder::commit(Time watermark) {
   std::vector<Chunk> sealed;
   seal_before(watermark, spans_, sealed);
+  seal_before(watermark, long_spans_, sealed);
   seal_before(watermark, events_, sealed);
   seal_before(watermark, allocations_, sealed);
   for (auto& [source, samples] : samples_) seal_before(watermark, samples, sealed);

@@ -30,6 +30,7 @@ class RecordingBuilder final : public Sink {
   ChunkSink& chunks_;
   Catalog catalog_;
   std::vector<Span> spans_;
+  std::vector<Span> long_spans_;
   std::vector<Event> events_;
   std::vector<Allocation> allocations_;
   std::map<SourceId, std::vector<Sample>> samples_;
