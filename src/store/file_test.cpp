@@ -48,7 +48,7 @@ TEST_F(RecordingFile, IsReadableWhileWrittenAndSaysThatItHasNoEnd) {
 }
 
 TEST_F(RecordingFile, QueuesBehindAReaderAndCountsWhatOverflows) {
-  FileWriter writer{must(ChunkFile::create(path)), 20'000};
+  FileWriter writer{must(ChunkFile::create(path)), {.queued_bytes = 20'000}};
   RecordingBuilder builder{writer};
   Database reader = must(Database::open(path, 10s));
   must(reader.execute("BEGIN; SELECT * FROM state"));
@@ -59,6 +59,52 @@ TEST_F(RecordingFile, QueuesBehindAReaderAndCountsWhatOverflows) {
   const Recording recording = read();
   EXPECT_EQ(recording.row_count(), 2000);
   EXPECT_EQ(recording.catalog().count_of(ProblemKind::dropped), 8000);
+}
+
+TEST_F(RecordingFile, AtItsSizeLimitKeepsTheStartAStallTheEndAndRollups) {
+  constexpr int kSeconds = 400;
+  constexpr int kStall = 150;
+  constexpr std::int64_t kLimit = 1'000'000;
+  struct Limited final : ChunkSink {
+    void commit(std::vector<Chunk> chunks) override {
+      must(file->make_room(static_cast<std::int64_t>(chunks.back().size()), kLimit));
+      must(file->append(chunks));
+    }
+    std::unique_ptr<ChunkFile> file;
+  } limited;
+  limited.file = must(ChunkFile::create(path));
+  RecordingBuilder builder{limited};
+  builder.catalog().sources.add({.kind = SourceKind::trace});
+  builder.add(Span{Time{}, kSeconds * 1s});
+  for (int second = 0; second < kSeconds; ++second) {
+    const int rows = second == kStall ? 400 : 2000;
+    for (int row = 0; row < rows; ++row)
+      builder.add(Span{Time{second * 1s + row * 1'000'000us / rows}, Duration{random() % 400'000}});
+    builder.commit();
+  }
+  must(limited.file->close(true, 0));
+
+  EXPECT_LE(contents_of(path).size(), kLimit * 1.02);
+  const Recording recording = read();
+  const auto spans_in = [&](int second) {
+    return all_of(recording.spans({{Time{second * 1s}, Time{(second + 1) * 1s}}})).size();
+  };
+  EXPECT_EQ(spans_in(0), 2001);
+  EXPECT_EQ(spans_in(100), 1);
+  EXPECT_EQ(spans_in(kStall), 401);
+  EXPECT_EQ(spans_in(kSeconds - 1), 2001);
+  const std::int64_t written = (kSeconds - 1) * 2000 + 401;
+  EXPECT_EQ(recording.row_count() + recording.catalog().count_of(ProblemKind::dropped), written);
+  std::int64_t rolled_up = 0;
+  for (const Rollup& rollup : must(recording.span_rollups({}, 10s))) rolled_up += rollup.count;
+  EXPECT_GT(rolled_up, written * 0.9);
+  const Catalog& catalog = recording.catalog();
+  const auto is_unknown = [&](Time time) {
+    return is_set(catalog.coverage.find(
+        [&](const Coverage& row) { return row.state == CoverageState::off && row.range.touches(time, time); }));
+  };
+  EXPECT_TRUE(is_unknown(Time{100s}));
+  EXPECT_FALSE(is_unknown(Time{kStall * 1s + 500ms}));
 }
 
 TEST_F(RecordingFile, OnAFullDiskKeepsWhatItHasAndCountsTheRest) {
