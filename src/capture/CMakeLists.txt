@@ -5,3 +5,5 @@ warpglass_library(capture
           signal_witness.cpp trace_coverage.cpp trace_schedule.cpp traced_process.cpp untraced_runtimes.cpp wrappers.cpp
   USES warpglass_model warpglass_wire
   PRIVATE_USES ${IBERTY_LIBRARY})
+
+add_subdirectory(stacks)

@@ -1,0 +1,232 @@
+#include "capture/stacks/process_sampler.hpp"
+
+#include <elf.h>
+#include <fmt/core.h>
+
+#include "base/proc.hpp"
+#include "base/text.hpp"
+
+namespace warpglass::stacks {
+namespace {
+
+constexpr Duration kRetryPause = std::chrono::seconds{1};
+// A library may be unloaded, and another take its place.
+constexpr Duration kOldestMappings = std::chrono::seconds{1};
+constexpr int kPythonSamplesThatEndTimer = 10;
+constexpr int kTriesForWaitingStack = 3;
+// Slightly off the rate, so that the timer does not keep hitting the same part of a loop of round length.
+constexpr double kTimerSkew = 0.9871;
+// Start-up and exit alone cause a few of these.
+constexpr std::int64_t kNotableUnplacedSamples = 20;
+constexpr double kNotableTornShare = 0.05;
+
+constexpr std::string_view kNoStacks = "no stacks";
+constexpr std::string_view kNoPython = "no Python frames";
+constexpr std::string_view kNoRunning = "no native frames of running threads";
+
+// The kernel gives each program 16 random bytes, so finding them again shows that there has been no exec.
+std::optional<Excerpt> identity_of(std::int64_t pid, const ProcessMemory& memory) {
+  constexpr std::size_t kRandomBytes = 16;
+  const auto vector = read_file(proc_path(pid, "auxv"));
+  for (std::size_t at = 0; vector && at < vector->size(); at += sizeof(Elf64_auxv_t)) {
+    const auto entry = value_in<Elf64_auxv_t>(*vector, at);
+    if (entry && entry->a_type == AT_RANDOM) return memory.excerpt(entry->a_un.a_val, kRandomBytes);
+  }
+  return std::nullopt;
+}
+
+std::string explained(std::string_view what, const Error& cause) { return fmt::format("{}: {}", what, cause.message); }
+
+// The time was spent somewhere, and leaving it out would inflate the share of the places that are known.
+std::shared_ptr<const CallStack> unknown_place() { return std::make_shared<CallStack>(CallStack{{{"(unknown)"}}}); }
+
+}  // namespace
+
+ProcessSampler::ProcessSampler(Sampling& sampling, Target target)
+    : sampling_(sampling), target_(target), memory_(target.pid), wanted_{ThreadWatch::own_id(target.pid, target.pid)} {}
+
+void ProcessSampler::add_thread(std::int64_t tid) {
+  if (wanted_.size() < kMostThreads) {
+    wanted_.insert(tid);
+  } else if (!wanted_.contains(tid)) {
+    notify("no stacks of some threads", {fmt::format("at most {} threads of a process are sampled", kMostThreads)});
+  }
+}
+
+bool ProcessSampler::sample() {
+  if (program_ && !memory_.still_holds(std::array<const Excerpt*, 1>{&program_->identity})) program_.reset();
+  if (!program_ && now() >= next_attach_ && !attach()) return false;
+  if (!program_) return true;
+
+  sampling_.outbox.post(Visit{target_.process, now()});
+  std::erase_if(wanted_, [&](std::int64_t tid) {
+    auto& threads = program_->threads;
+    if (!threads.contains(tid)) {
+      auto watch = ThreadWatch::open(target_.pid, tid);
+      if (!watch) return true;
+      threads.emplace(tid, Thread{std::move(*watch)});
+    }
+    return !sample_thread(tid, threads.at(tid)) && threads.erase(tid) > 0;
+  });
+  return true;
+}
+
+// Returns whether the process still exists.
+bool ProcessSampler::attach() {
+  const auto stat = process_stat(target_.pid);
+  if (!stat || stat->has_ended || (target_.start_ticks != 0 && stat->start_ticks != target_.start_ticks)) return false;
+  target_.start_ticks = stat->start_ticks;
+  if (const auto refusal = memory_.refusal()) {
+    announce("", explained(kNoStacks, *refusal));
+    notify(kNoStacks, *refusal);
+    next_attach_ = now() + kRetryPause;
+  } else if (auto identity = identity_of(target_.pid, memory_)) {
+    program_.emplace(Program{std::move(*identity), {target_.pid, sampling_.libraries}});
+    wanted_.insert(ThreadWatch::own_id(target_.pid, target_.pid));
+    look_at_libraries();
+    describe_method();
+  }
+  return true;
+}
+
+void ProcessSampler::look_at_libraries() {
+  // An interpreter that is only half loaded is refused too, so the first refusal is checked again.
+  const bool is_in_doubt = program_->python_refusal && !notified_.contains(kNoPython);
+  if ((!program_->space.refresh() && !is_in_doubt) || program_->python) return;
+  auto python = PythonInterpreter::find(memory_, program_->space);
+  if (!python) return;
+  if (*python) {
+    program_->python = std::move(**python);
+    program_->python_refusal.reset();
+  } else {
+    program_->python_refusal = Error{python->error().message, "use CPython 3.10 to 3.14"};
+    if (is_in_doubt) notify(kNoPython, *program_->python_refusal);
+  }
+  describe_method();
+}
+
+// Returns false when the thread has ended.
+bool ProcessSampler::sample_thread(std::int64_t tid, Thread& thread) {
+  const Time time = now();
+  std::string progress = thread.watch.progress();
+  const auto state = thread.watch.state();
+  if (!state) return false;
+  if (state->is_running || progress.empty() || progress != thread.progress) thread.stack = nullptr;
+  thread.progress = state->is_running ? "" : std::move(progress);
+
+  // A native stack may be from before the interpreter, or this thread's state in it, was found.
+  if ((!thread.stack || thread.stack->frames.empty()) && program_->python) {
+    auto frames = program_->python->frames_of(tid);
+    if (!frames) {
+      ++torn_;
+      return true;
+    }
+    if (!frames->empty()) thread.stack = std::make_shared<CallStack>(CallStack{std::move(*frames)});
+  }
+  if (!thread.stack || thread.stack->frames.empty()) {
+    sample_native(tid, thread, time, *state);
+    return true;
+  }
+  if (thread.timer) thread.timer->take();
+  if (thread.timer && ++thread.samples_in_python >= kPythonSamplesThatEndTimer) thread.timer.reset();
+  post(tid, time, *state, thread.stack);
+  return true;
+}
+
+void ProcessSampler::sample_native(std::int64_t tid, Thread& thread, Time time, const ThreadState& state) {
+  thread.samples_in_python = 0;
+  if (program_->space.age() > kOldestMappings) look_at_libraries();
+  take_timer_samples(tid, thread);
+  if (state.is_running) {
+    sample_running(tid, thread, time);
+  } else if (auto stack = thread.stack ? thread.stack : waiting_stack(thread, state)) {
+    if (!stack->sites.empty()) thread.stack = stack;
+    post(tid, time, state, std::move(stack));
+  } else {
+    ++torn_;
+  }
+}
+
+// Null when the thread did not stay where it was.
+std::shared_ptr<const CallStack> ProcessSampler::waiting_stack(const Thread& thread, const ThreadState& state) {
+  for (int tries = 0; tries < kTriesForWaitingStack; ++tries) {
+    const StackCopy copy{.registers = {state.pc, state.sp}, .bytes = memory_.up_to(state.sp, kCopiedStackBytes)};
+    if (thread.watch.state() == state) return native_stack(copy);
+  }
+  return nullptr;
+}
+
+// The timer gives the samples of a running thread. It is started only now, so that Python threads never pay for one.
+void ProcessSampler::sample_running(std::int64_t tid, Thread& thread, Time time) {
+  if (!thread.timer && time >= thread.next_timer_try) {
+    const Duration period{static_cast<std::int64_t>(kTimerSkew * std::nano::den / sampling_.rate_hz)};
+    auto timer = CpuTimer::start(thread.watch.tid(), period);
+    if (timer) thread.timer = std::move(*timer);
+    // A thread that is ending refuses too.
+    if (!timer && !CpuTimer::start(0, period)) program_->timer_refusal = timer.error();
+    thread.next_timer_try = timer ? time : time + kRetryPause;
+    describe_method();
+  }
+  if (thread.timer) return;
+  // With no address to show that a library is new, only looking does.
+  if (!program_->python) look_at_libraries();
+  post(tid, time, {.is_running = true}, unknown_place());
+  if (program_->timer_refusal && !program_->python && ++unplaced_ >= kNotableUnplacedSamples) {
+    notify(kNoRunning, *program_->timer_refusal);
+  }
+}
+
+void ProcessSampler::take_timer_samples(std::int64_t tid, Thread& thread) {
+  if (!thread.timer) return;
+  for (const StackCopy& copy : thread.timer->take()) {
+    // Running and waiting must be sampled at the same rate, also when the budget lowers it.
+    thread.timer_credit += sampling_.pace;
+    if (thread.timer_credit < 1) continue;
+    thread.timer_credit -= 1;
+    post(tid, copy.time, {.is_running = true}, native_stack(copy));
+  }
+}
+
+std::shared_ptr<const CallStack> ProcessSampler::native_stack(const StackCopy& copy) {
+  Unwound unwound = unwind(copy, memory_, program_->space);
+  if (unwound.met_unknown_code) {
+    look_at_libraries();
+    unwound = unwind(copy, memory_, program_->space);
+  }
+  if (unwound.sites.empty()) return unknown_place();
+  return std::make_shared<CallStack>(CallStack{.sites = std::move(unwound.sites)});
+}
+
+void ProcessSampler::post(std::int64_t tid, Time time, const ThreadState& state,
+                          std::shared_ptr<const CallStack> stack) {
+  ++samples_;
+  sampling_.outbox.post(ThreadSample{target_.process, tid, time, activity_of(state), std::move(stack)});
+}
+
+void ProcessSampler::describe_method() {
+  std::vector<std::string> reasons;
+  if (program_->python_refusal) reasons.push_back(explained(kNoPython, *program_->python_refusal));
+  if (program_->timer_refusal) reasons.push_back(explained(kNoRunning, *program_->timer_refusal));
+  const std::string python = program_->python ? program_->python->name() + " and " : "";
+  announce(fmt::format("{}native frames at {} Hz", python, sampling_.rate_hz), joined(reasons, "; "));
+}
+
+void ProcessSampler::announce(const std::string& method, const std::string& why) {
+  if (announced_ == std::pair{method, why}) return;
+  announced_ = {method, why};
+  sampling_.outbox.post(Method{target_.process, method, why});
+}
+
+void ProcessSampler::notify(std::string_view what, const Error& cause) {
+  if (notified_.emplace(what).second)
+    sampling_.outbox.post(Problem{ProblemKind::notice, 1, explained(what, cause), cause.fix});
+}
+
+void ProcessSampler::report_losses() const {
+  if (torn_ >= kNotableUnplacedSamples &&
+      static_cast<double>(torn_) > kNotableTornShare * static_cast<double>(samples_)) {
+    sampling_.outbox.post(Problem{ProblemKind::discarded_samples, torn_, "stacks changed while they were being read"});
+  }
+}
+
+}  // namespace warpglass::stacks
