@@ -49,6 +49,11 @@ class JsonWriter {
   }
   // Empty text is null.
   void text_or_null(std::string_view name, std::string_view text);
+  // A value that is JSON already.
+  void raw_field(std::string_view name, std::string_view json) {
+    key(name);
+    literal(json);
+  }
   // Starts the next value on a line of its own, in the compact layout too.
   void break_line() { break_wanted_ = true; }
 

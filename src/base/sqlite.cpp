@@ -61,6 +61,8 @@ Status Statement::run(FunctionRef<void()> on_row) {
   return status;
 }
 
+bool Statement::is_null(int column) const { return sqlite3_column_type(statement_.get(), column) == SQLITE_NULL; }
+
 std::int64_t Statement::integer(int column) const { return sqlite3_column_int64(statement_.get(), column); }
 
 std::string_view Statement::bytes(int column) const {

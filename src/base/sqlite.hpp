@@ -32,6 +32,7 @@ class Statement {
   Status run(FunctionRef<void()> on_row);
 
   // Of the current row.
+  bool is_null(int column) const;
   std::int64_t integer(int column) const;
   std::string_view bytes(int column) const;
 
