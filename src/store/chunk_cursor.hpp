@@ -27,6 +27,7 @@ bool narrow(const Query& query, Row& row) {
 
 template <class Row>
 Status read_chunk(ChunkSource& source, const ChunkInfo& info, const Catalog& catalog, std::vector<Row>& rows) {
+  rows.clear();
   if (info.is_thinned) return {};
   const auto data = source.read(info.id, ChunkPart::data);
   return data ? decode_chunk(info, *data, catalog, rows) : data.error();

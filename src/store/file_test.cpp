@@ -18,7 +18,7 @@ class RecordingFile : public testing::Test {
 
   // Noise, so that each takes several bytes.
   void add_spans(RecordingBuilder& builder, int count) {
-    for (int row = 0; row < count; ++row) builder.add(Span{time_at(random()), Duration{random()}});
+    for (int row = 0; row < count; ++row) builder.add(Span{time_at(random()), Duration{random()} % kLongSpan});
     builder.commit();
   }
 
@@ -97,7 +97,7 @@ TEST_F(RecordingFile, AtItsSizeLimitKeepsTheStartAStallTheEndAndRollups) {
   EXPECT_EQ(recording.row_count() + recording.catalog().count_of(ProblemKind::dropped), written);
   std::int64_t rolled_up = 0;
   for (const Rollup& rollup : must(recording.span_rollups({}, 10s))) rolled_up += rollup.count;
-  EXPECT_GT(rolled_up, written * 0.9);
+  EXPECT_GT(rolled_up, recording.row_count() + written / 4);
   const Catalog& catalog = recording.catalog();
   const auto is_unknown = [&](Time time) {
     return is_set(catalog.coverage.find(

@@ -75,16 +75,17 @@ Result<std::vector<Rollup>> Recording::rollups_of(std::string_view table, Query 
   query.range = {query.range.start - width, query.range.end + width};
   std::vector<Row> rows;
   for (const ChunkInfo& info : chunks_of(table, query.range)) {
-    if (!info.is_thinned && (info.bucket_width == Duration{} || info.bucket_width > width)) {
+    // Coarse roll-ups are all that a thinned chunk has.
+    const bool has_use = info.bucket_width != Duration{} && (info.bucket_width <= width || info.is_thinned);
+    const auto bytes = has_use ? source_->read(info.id, ChunkPart::rollups) : std::string{};
+    if (!bytes) return bytes.error();
+    if (bytes->empty()) {
       if (auto status = read_chunk(*source_, info, catalog_, rows); !status) return status.error();
       for (Row& row : rows) {
         if (narrow(query, row)) builder.add(row);
       }
       continue;
     }
-    const auto bytes = source_->read(info.id, ChunkPart::rollups);
-    if (!bytes) return bytes.error();
-    if (bytes->empty() && info.is_thinned) continue;
     const auto stored = decode_rollups(*bytes);
     if (!stored) return stored.error();
     for (const Rollup& rollup : *stored) {
