@@ -16,7 +16,7 @@ std::set<ProcessId> processes_using(const Catalog& catalog, DeviceId device) {
 
 }  // namespace
 
-TraceCoverage trace_coverage(const Catalog& catalog, DeviceId device) {
+DeviceCoverage device_coverage(const Catalog& catalog, DeviceId device) {
   const std::set<ProcessId> users = processes_using(catalog, device);
   std::map<SourceId, std::vector<TimeRange>> on;
   std::vector<TimeRange> blind;
@@ -27,7 +27,7 @@ TraceCoverage trace_coverage(const Catalog& catalog, DeviceId device) {
     (coverage.state == CoverageState::on ? on[coverage.source] : blind).push_back(coverage.range);
   }
 
-  TraceCoverage result;
+  DeviceCoverage result;
   for (const auto& entry : on) {
     const Intervals windows{entry.second};
     const std::vector<TimeRange>& ranges = windows.ranges();

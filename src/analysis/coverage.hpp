@@ -8,11 +8,11 @@
 namespace warpglass {
 
 // What the tracers of one device could see.
-struct TraceCoverage {
+struct DeviceCoverage {
   Intervals blind;            // off, losing records, or between two times of being on
   std::optional<Time> start;  // when the first came on
 };
 
-TraceCoverage trace_coverage(const Catalog& catalog, DeviceId device);
+DeviceCoverage device_coverage(const Catalog& catalog, DeviceId device);
 
 }  // namespace warpglass

@@ -31,7 +31,7 @@ DeviceFold::Tally& DeviceFold::tally_of(DeviceId device) {
   std::unique_ptr<Tally>& tally = tallies_[index_of(device)];
   if (!tally) {
     const Catalog& catalog = words_.catalog();
-    const TraceCoverage coverage = trace_coverage(catalog, device);
+    const DeviceCoverage coverage = device_coverage(catalog, device);
     const Device& row = catalog.devices[device];
     tally = std::make_unique<Tally>(Tally{.totals = {.id = device, .device = row, .host = catalog.hosts[row.host].name},
                                           .coverage = coverage,

@@ -43,7 +43,7 @@ class DeviceFold {
  private:
   struct Tally {
     DeviceTotals totals;
-    TraceCoverage coverage;
+    DeviceCoverage coverage;
     TimeSweep sweep;
     TrackId last_launcher{};
   };
