@@ -9,5 +9,10 @@ namespace warpglass {
 void write_kernels(Page& page, const KernelFacts& facts);
 // The key "kernels".
 void write_kernels(JsonWriter& json, const KernelFacts& facts);
+// The fields of one element of "kernels".
+void write_kernel(JsonWriter& json, const Kernel& kernel, std::size_t most_shapes);
+
+// "12% (registers)"
+std::string format_occupancy(const std::optional<Occupancy>& occupancy);
 
 }  // namespace warpglass

@@ -1,6 +1,9 @@
 warpglass_library(kernels
-  SOURCES distribution.cpp kernel_findings.cpp kernel_fold.cpp kernel_tally.cpp occupancy.cpp
-  USES warpglass_model)
+  SOURCES attribution.cpp ceiling.cpp chains.cpp distribution.cpp kernel_findings.cpp kernel_fold.cpp kernel_kind.cpp
+          kernel_tally.cpp launch_rules.cpp least_squares.cpp matrix_rules.cpp occupancy.cpp operator_work.cpp
+          regression.cpp roofline.cpp rules.cpp time_shares.cpp variation.cpp warp_rules.cpp
+  USES warpglass_model
+  PRIVATE_USES warpglass_analysis)
 
 warpglass_tests(kernels SOURCES table_test.cpp USES warpglass_kernels)
 warpglass_use_toolkit_cupti(kernels_test)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/kernels/distribution.hpp"
+#include "analysis/kernels/kernel_kind.hpp"
 #include "analysis/kernels/occupancy.hpp"
 
 namespace warpglass {
@@ -26,7 +27,6 @@ enum class Rate : std::uint8_t {
   dram_bytes,
   warp_instructions,
   l1_sectors,
-  sm_clock,
   power,
 };
 constexpr auto enum_names(Rate) {
@@ -44,7 +44,6 @@ constexpr auto enum_names(Rate) {
                     "dram_bytes_per_second",
                     "warp_instructions_per_second",
                     "l1_sectors_per_second",
-                    "sm_clock_hz",
                     "power_watts"};
 }
 inline constexpr std::size_t kRateCount = enum_names(Rate{}).size();
@@ -66,6 +65,51 @@ struct KernelCounters {
   }
 };
 
+// `batch` products of an m by k matrix and a k by n one.
+struct MatrixProduct {
+  std::int64_t batch = 0;
+  std::int64_t m = 0;
+  std::int64_t n = 0;
+  std::int64_t k = 0;
+  std::int64_t element_bytes = 0;
+};
+
+// Over the launches whose operator recorded its shapes.
+struct KernelWork {
+  Duration time{};
+  double flops = 0;
+  double least_bytes = 0;  // each operand read or written once
+  MatrixProduct longest;
+};
+
+struct Peak {
+  double value = 0;
+  bool is_measured = false;  // or else rated
+};
+
+struct Peaks {
+  std::optional<Peak> memory_bytes_per_second;
+  std::optional<Peak> fp32_flops;
+  std::optional<Peak> tensor_flops;  // dense, with 16-bit inputs
+};
+
+enum class Bound : std::uint8_t { compute, memory, latency };
+constexpr auto enum_names(Bound) { return std::array{"compute", "memory", "latency"}; }
+
+struct Roofline {
+  std::optional<Bound> bound;
+  std::optional<double> compute_share;  // of the ceiling of its busiest unit
+  std::optional<double> memory_share;
+  std::optional<double> flops_per_second;
+  std::optional<double> bytes_per_second;
+  bool from_shapes = false;  // the FLOPs; or else they are an upper bound from counters
+
+  std::optional<double> flops_per_byte() const {
+    if (!flops_per_second || bytes_per_second.value_or(0) <= 0) return std::nullopt;
+    return *flops_per_second / *bytes_per_second;
+  }
+};
+
 // The launches of one kernel that have one shape.
 struct Launches {
   std::optional<LaunchShape> shape;  // empty when not recorded, and for those past the limit on shapes
@@ -73,17 +117,37 @@ struct Launches {
   std::int64_t count = 0;
   Duration total{};
   Duration exposed{};  // the part of `total` that no earlier kernel also covers
+  Duration alone{};    // the part that no other kernel covers
+  TimeRange longest{Time{}, Time{}};
+  double erratic_share = 0;  // of `total`; found only in the steady range, and only for kernels that matter
+
+  Duration mean() const { return total / count; }
 };
 
 struct Kernel {
   std::string name;
-  DeviceId device{};  // where it spent the most time
+  KernelTraits traits;
+  DeviceId device{};  // where it spent the most time; the counters are from there
   DurationStatistics durations;
   std::vector<Launches> launches;  // most time first; never empty
   // Launches that ran over 100 ms past the start of a later kernel of their stream. Each counts up to that start.
   std::int64_t overruns = 0;
   Duration overrun_time{};  // what was cut from them
   KernelCounters counters;
+  std::optional<KernelWork> work;
+  std::optional<Roofline> roofline;
+};
+
+// Runs of elementwise kernels that follow one another on a stream.
+struct ElementwiseChains {
+  std::int64_t count = 0;
+  std::int64_t kernels = 0;
+  Duration time{};
+  Duration saving{};  // if each were one kernel
+  // The one with the most to gain.
+  TimeRange best{Time{}, Time{}};
+  std::int64_t best_kernels = 0;
+  Duration best_saving{};
 };
 
 // What ran on one device within the steady range.
@@ -91,12 +155,17 @@ struct DeviceKernels {
   DeviceId id{};
   Device device;
   std::vector<Kernel> kernels;  // most time first
+  ElementwiseChains chains;
   std::string counters_absent;  // why no kernel has counters
 };
 
 struct KernelFacts {
   std::vector<Kernel> table;  // the whole file and all its devices, by full name, most time first
+  std::vector<Peaks> peaks;   // by device id
   std::vector<DeviceKernels> steady;
+  bool repeats = false;  // whether the steady range is one of steps, not the whole run
+  // How long, within the steady range, the host was in calls that wait for a device. Empty when no call was traced.
+  std::optional<Duration> host_wait;
 
   // Null when no kernel ran on it in the steady range.
   const DeviceKernels* steady_on(DeviceId device) const {

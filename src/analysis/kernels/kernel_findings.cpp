@@ -1,11 +1,167 @@
 #include "analysis/kernels/kernel_findings.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "analysis/kernels/rules.hpp"
+#include "base/numbers.hpp"
+#include "base/units.hpp"
+
 namespace warpglass {
+namespace {
 
-std::vector<Finding> kernel_findings(const KernelFacts&, const SteadyTime&) { return {}; }
+constexpr double kLeastSpeedup = 1.1;
+// Starting, filling and draining the device takes this long whatever the kernel does.
+constexpr Duration kFixedKernelTime = std::chrono::microseconds{6};
+// Between these shares of busy time, the device goes from waiting on the host to being the limit.
+constexpr double kHostLimitedBusy = 0.75;
+constexpr double kDeviceLimitedBusy = 0.92;
+constexpr double kMostSavedShare = 0.995;
 
-std::optional<std::string> nearest_ceiling(const KernelFacts&, DeviceId) { return std::nullopt; }
+// All the kernels that have one cause.
+struct Culprits {
+  Duration time{};
+  Duration saving{};
+  std::vector<const Kernel*> kernels;
+  // The launches with the most to gain.
+  Duration lead_saving{};
+  const Kernel* lead = nullptr;
+  const Launches* lead_launches = nullptr;
+  Diagnosis diagnosis;
+};
 
-UncheckedCauses unchecked_kernel_causes(const KernelFacts&, DeviceId) { return {}; }
+Duration saving_of(const Diagnosis& diagnosis, const Launches& launches) {
+  const double changeable = std::max(0.0, 1 - fraction(kFixedKernelTime, launches.mean()));
+  return scaled(diagnosis.fills_idle_sms ? launches.alone : launches.exposed, changeable * (1 - 1 / diagnosis.gain));
+}
+
+// One root cause: of the faults that launches have, the one whose cure gains the most.
+std::optional<Diagnosis> diagnose(const Subject& subject) {
+  if (subject.kernel.traits.only_waits() || subject.kernel.overruns > 0) return std::nullopt;
+  if (subject.launches.mean() <= kFixedKernelTime) return std::nullopt;
+  std::optional<Diagnosis> best;
+  for (const auto rule : {tensor_cores_unused, misaligned_gemm, small_grid, low_occupancy, uncoalesced_access,
+                          divergence, unstable_kernel}) {
+    std::optional<Diagnosis> found = rule(subject);
+    if (found && (!best || saving_of(*found, subject.launches) > saving_of(*best, subject.launches)))
+      best = std::move(found);
+  }
+  return best;
+}
+
+std::map<Cause, Culprits> culprits_of(const DeviceKernels& device, bool repeats) {
+  std::map<Cause, Culprits> by_cause;
+  for (const Kernel& kernel : device.kernels) {
+    for (const Launches& launches : kernel.launches) {
+      std::optional<Diagnosis> diagnosis = diagnose({kernel, launches, device.device, repeats});
+      const Duration saving = diagnosis ? saving_of(*diagnosis, launches) : Duration{};
+      if (saving <= Duration{}) continue;
+      Culprits& culprits = by_cause[diagnosis->cause];
+      add_saturating(culprits.time, launches.total);
+      add_saturating(culprits.saving, saving);
+      if (culprits.kernels.empty() || culprits.kernels.back() != &kernel) culprits.kernels.push_back(&kernel);
+      if (saving <= culprits.lead_saving) continue;
+      culprits.lead_saving = saving;
+      culprits.lead = &kernel;
+      culprits.lead_launches = &launches;
+      culprits.diagnosis = std::move(*diagnosis);
+    }
+  }
+  return by_cause;
+}
+
+// Device time that is saved shortens the step only while the device is the limit, or the host waits for it.
+double speedup_from(Duration saving, const SteadyTime& time, std::optional<Duration> host_wait) {
+  const double busy = std::min(fraction(time.busy, time.wall), 1.0);
+  const double saved = std::min(fraction(saving, time.wall), busy);
+  const double limiting = std::clamp((busy - kHostLimitedBusy) / (kDeviceLimitedBusy - kHostLimitedBusy), 0.0, 1.0);
+  const double waited = host_wait ? fraction(*host_wait, time.wall) : saved * busy;
+  return 1 / (1 - std::min({saved, std::max(waited, saved * limiting), kMostSavedShare}));
+}
+
+std::string share_of_time(Duration part, const SteadyTime& time) {
+  return fmt::format("{:.0f}% of the time", 100 * std::min(fraction(part, time.wall), 1.0));
+}
+
+Finding finding_of(Culprits culprits, const SteadyTime& time) {
+  Diagnosis& diagnosis = culprits.diagnosis;
+  const Launches& launches = *culprits.lead_launches;
+  const auto others = static_cast<std::int64_t>(culprits.kernels.size() - 1);
+  const std::string who =
+      others == 0 ? "It takes" : fmt::format("It and {} like it take", count_of(others, "kernel", "kernels"));
+  diagnosis.evidence.push_back(fmt::format(
+      "{} of {} each, which could be about {:.{}f} times as fast", count_of(launches.count, "launch", "launches"),
+      format_duration(launches.mean()), diagnosis.gain, diagnosis.gain < 10 ? 1 : 0));
+  return {.cause = diagnosis.cause,
+          .summary = fmt::format("The kernel {} {}. {} {}.", short_kernel_name(culprits.lead->name), diagnosis.fault,
+                                 who, share_of_time(culprits.time, time)),
+          .evidence = std::move(diagnosis.evidence),
+          .advice = std::move(diagnosis.advice),
+          .example = launches.longest};
+}
+
+Finding unfused_elementwise(const DeviceKernels& device, const SteadyTime& time) {
+  const ElementwiseChains& chains = device.chains;
+  Finding finding{
+      .cause = Cause::unfused_elementwise,
+      .summary = fmt::format("Chains of elementwise kernels take {}, and each kernel of a chain reads and writes its "
+                             "whole tensor again.",
+                             share_of_time(chains.time, time)),
+      .evidence = {fmt::format("{} with {} kernels in all", count_of(chains.count, "chain", "chains"),
+                               format_count(chains.kernels)),
+                   fmt::format("one chain of {} kernels takes {}; fused, it would take about {}", chains.best_kernels,
+                               format_duration(chains.best.length()),
+                               format_duration(chains.best.length() - chains.best_saving))},
+      .advice =
+          "Fuse them: put the function under torch.compile or cupy.fuse, or call the built-in operator where "
+          "there is one, such as F.gelu, F.layer_norm, F.softmax or an optimizer with fused=True.",
+      .example = chains.best};
+  const auto first = std::find_if(device.kernels.begin(), device.kernels.end(),
+                                  [](const Kernel& kernel) { return kernel.traits.kind == KernelKind::elementwise; });
+  if (const auto dram = first == device.kernels.end() ? std::nullopt : first->counters.value(Rate::dram)) {
+    finding.evidence.push_back(fmt::format("the costliest elementwise kernel uses {:.0f}% of DRAM bandwidth", *dram));
+  }
+  return finding;
+}
+
+}  // namespace
+
+std::vector<Finding> kernel_findings(const KernelFacts& facts, const SteadyTime& time) {
+  const DeviceKernels* const device = facts.steady_on(time.device);
+  if (device == nullptr || time.wall <= Duration{}) return {};
+  std::vector<Finding> findings;
+  const auto weigh = [&](Finding finding, Duration saving) {
+    finding.speedup = speedup_from(saving, time, facts.host_wait);
+    finding.device = time.device;
+    if (*finding.speedup >= kLeastSpeedup) findings.push_back(std::move(finding));
+  };
+  for (const auto& entry : culprits_of(*device, facts.repeats))
+    weigh(finding_of(entry.second, time), entry.second.saving);
+  weigh(unfused_elementwise(*device, time), device->chains.saving);
+  std::stable_sort(findings.begin(), findings.end(),
+                   [](const Finding& a, const Finding& b) { return a.speedup > b.speedup; });
+  return findings;
+}
+
+UncheckedCauses unchecked_kernel_causes(const KernelFacts& facts, DeviceId id) {
+  const DeviceKernels* const device = facts.steady_on(id);
+  if (device == nullptr) return {};
+  const auto some_kernel_has = [&](Rate rate) {
+    return std::any_of(device->kernels.begin(), device->kernels.end(),
+                       [&](const Kernel& kernel) { return kernel.counters[rate].has_value(); });
+  };
+  UncheckedCauses unchecked;
+  if (!some_kernel_has(Rate::issue_active) || !some_kernel_has(Rate::dram)) {
+    unchecked.causes.push_back(Cause::uncoalesced_access);
+  }
+  if (!some_kernel_has(Rate::threads_per_warp)) unchecked.causes.push_back(Cause::divergence);
+  if (unchecked.causes.empty()) return unchecked;
+  unchecked.why = device->kernels.front().counters.absent.empty() ? "instructions were not among the sampled counters"
+                  : device->counters_absent.empty()               ? "the counter samples cannot tell the kernels apart"
+                                                                  : device->counters_absent;
+  return unchecked;
+}
 
 }  // namespace warpglass

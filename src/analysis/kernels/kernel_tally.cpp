@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/kernels/variation.hpp"
 #include "base/numbers.hpp"
 
 namespace warpglass {
@@ -10,6 +11,17 @@ namespace {
 
 // Over all kernels. Launches of further shapes are summed as having none.
 constexpr std::size_t kMostTalliedShapes = 1 << 16;
+constexpr std::size_t kDurationsOfShape = 2048;
+constexpr std::size_t kMostKeptDurations = 1 << 21;
+constexpr double kNotableShare = 0.02;  // of all kernel time
+
+void add_to(Launches& sum, const Launches& part) {
+  if (sum.count == 0 || part.longest.length() > sum.longest.length()) sum.longest = part.longest;
+  sum.count += part.count;
+  add_saturating(sum.total, part.total);
+  add_saturating(sum.exposed, part.exposed);
+  add_saturating(sum.alone, part.alone);
+}
 
 }  // namespace
 
@@ -31,9 +43,16 @@ KernelTally::OfShape& KernelTally::shape_for(Key key) {
 
 void KernelTally::add(const KernelRun& run) {
   OfShape& shape = shape_for({run.device, run.name, run.shape});
-  ++shape.count;
-  add_saturating(shape.total, run.duration);
-  add_saturating(shape.exposed, run.exposed);
+  add_to(shape.launches, {.count = 1,
+                          .total = run.duration,
+                          .exposed = run.exposed,
+                          .alone = run.alone,
+                          .longest = {run.start, run.start + run.duration}});
+  add_saturating(total_, run.duration);
+  if (finds_erratic_ && shape.first_durations.size() < kDurationsOfShape && kept_durations_ < kMostKeptDurations) {
+    shape.first_durations.push_back(static_cast<float>(run.duration.count()));
+    ++kept_durations_;
+  }
 
   OfName& name = names_[shape.owner];
   name.durations.add(run.duration);
@@ -43,6 +62,7 @@ void KernelTally::add(const KernelRun& run) {
 
 Kernel KernelTally::kernel_of(const OfName& tally, const Catalog& catalog) const {
   Kernel kernel{.name = std::string{catalog.text(tally.name)},
+                .traits = traits_of_kernel(catalog.text(tally.name)),
                 .durations = tally.durations.statistics(),
                 .overruns = tally.overruns,
                 .overrun_time = tally.overrun_time};
@@ -50,15 +70,15 @@ Kernel KernelTally::kernel_of(const OfName& tally, const Catalog& catalog) const
   std::map<ShapeId, Launches> by_shape;
   for (const std::uint32_t place : tally.shapes) {
     const OfShape& part = shapes_[place];
-    add_saturating(time_on[part.device], part.total);
+    add_saturating(time_on[part.device], part.launches.total);
     Launches& launches = by_shape[part.shape];
-    if (is_set(part.shape) && part.total >= launches.total) {
+    if (is_set(part.shape) && part.launches.total >= launches.total) {
       launches.shape = catalog.shapes[part.shape];
       launches.occupancy = theoretical_occupancy(*launches.shape, catalog.devices[part.device].limits);
     }
-    launches.count += part.count;
-    add_saturating(launches.total, part.total);
-    add_saturating(launches.exposed, part.exposed);
+    add_to(launches, part.launches);
+    if (fraction(part.launches.total, total_) >= kNotableShare)
+      launches.erratic_share = erratic_share(part.first_durations);
   }
   kernel.device = std::max_element(time_on.begin(), time_on.end(), [](const auto& a, const auto& b) {
                     return a.second < b.second;

@@ -13,6 +13,7 @@ struct KernelRun {
   Time start;
   Duration duration{};
   Duration exposed{};
+  Duration alone{};
   Duration cut{};  // from an overrun
   DeviceId device{};
   NameId name{};
@@ -22,6 +23,9 @@ struct KernelRun {
 // Sums launches by name, and within a name by shape.
 class KernelTally {
  public:
+  // To find erratic kernels, it must keep some durations in order.
+  explicit KernelTally(bool finds_erratic) : finds_erratic_(finds_erratic) {}
+
   void add(const KernelRun& run);
   bool empty() const { return names_.empty(); }
   // Most time first. `complete` adds what others know of each.
@@ -39,9 +43,8 @@ class KernelTally {
     std::uint32_t owner = 0;
     DeviceId device{};
     ShapeId shape{};
-    std::int64_t count = 0;
-    Duration total{};
-    Duration exposed{};
+    Launches launches;
+    std::vector<float> first_durations;
   };
   struct Key {
     DeviceId device;
@@ -57,6 +60,9 @@ class KernelTally {
   OfShape& shape_for(Key key);
   Kernel kernel_of(const OfName& tally, const Catalog& catalog) const;
 
+  bool finds_erratic_;
+  Duration total_{};
+  std::size_t kept_durations_ = 0;
   std::vector<OfName> names_;
   std::vector<OfShape> shapes_;
   std::unordered_map<NameId, std::uint32_t> name_places_;
