@@ -1,8 +1,8 @@
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 
 warpglass_library(capture
-  SOURCES demangle.cpp injection.cpp process_directory.cpp program.cpp receiver.cpp signal_inbox.cpp
-          signal_witness.cpp trace_coverage.cpp trace_schedule.cpp traced_process.cpp untraced_runtimes.cpp wrappers.cpp
+  SOURCES coverage_writer.cpp demangle.cpp injection.cpp process_directory.cpp program.cpp receiver.cpp signal_inbox.cpp
+          signal_witness.cpp trace_schedule.cpp traced_process.cpp untraced_runtimes.cpp wrappers.cpp
   USES warpglass_model warpglass_wire
   PRIVATE_USES ${IBERTY_LIBRARY})
 

@@ -70,7 +70,7 @@ Result<std::size_t> Receiver::drain(Connection& connection, std::size_t most_byt
 void Receiver::count_drops(Connection& connection) {
   const std::uint64_t dropped = connection.ring.state().dropped;
   const auto more = static_cast<std::int64_t>(dropped - std::exchange(connection.dropped, dropped));
-  TraceCoverage* const coverage = connection.process.coverage();
+  CoverageWriter* const coverage = connection.process.coverage();
   if (more > 0) {
     context_.sink.catalog().report(
         {ProblemKind::dropped, more, "events came faster than the recorder took them", "raise --buffer-size"});
@@ -81,7 +81,7 @@ void Receiver::count_drops(Connection& connection) {
 }
 
 void Receiver::close_ended(Connection& connection) {
-  TraceCoverage* const coverage = connection.process.coverage();
+  CoverageWriter* const coverage = connection.process.coverage();
   if (coverage && connection.ring.state().unflushed_tracers > 0) {
     coverage->cut_off();
     context_.sink.catalog().report(
@@ -115,7 +115,7 @@ void Receiver::set_mode(wire::Mode mode) {
 
 void Receiver::extend_coverage(Time time) {
   for (Connection& connection : connections_) {
-    if (TraceCoverage* const coverage = connection.process.coverage()) coverage->extend(time);
+    if (CoverageWriter* const coverage = connection.process.coverage()) coverage->extend(time);
   }
 }
 
@@ -127,7 +127,7 @@ void Receiver::finish() {
       close_ended(connection);
       continue;
     }
-    if (TraceCoverage* const coverage = connection.process.coverage()) coverage->cut_off();
+    if (CoverageWriter* const coverage = connection.process.coverage()) coverage->cut_off();
     connection.process.close(now());
   }
   connections_.clear();

@@ -70,7 +70,7 @@ void TracedProcess::report_untraced(const Error& error) {
 void TracedProcess::close(Time end) {
   for (const auto& [range, span] : std::exchange(open_ranges_, {}))
     add_timed(context_.sink, span, span.start, std::max(span.start, end));
-  if (coverage_) coverage_->extend(end);
+  if (coverage_) coverage_->extend(std::max(end, coverage_->seen_until()));
 }
 
 Source& TracedProcess::source() {

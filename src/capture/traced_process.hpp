@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "base/wall_clock.hpp"
+#include "capture/coverage_writer.hpp"
 #include "capture/process_directory.hpp"
-#include "capture/trace_coverage.hpp"
 #include "model/sink.hpp"
 #include "wire/ring.hpp"
 
@@ -36,7 +36,7 @@ class TracedProcess {
 
   ProcessId id() const { return process_; }
   // Null until a tracer of device work has started, or failed to.
-  TraceCoverage* coverage() { return coverage_ ? &*coverage_ : nullptr; }
+  CoverageWriter* coverage() { return coverage_ ? &*coverage_ : nullptr; }
 
   void receive(const wire::RecordView& view);
   void report_untraced(const Error& error);
@@ -88,7 +88,7 @@ class TracedProcess {
   ProcessId process_;
   std::int64_t serial_;
   SourceId source_{};
-  std::optional<TraceCoverage> coverage_;
+  std::optional<CoverageWriter> coverage_;
   std::string cupti_path_;
   wire::Clock clock_{};  // of the record in hand
 

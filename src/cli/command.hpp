@@ -63,6 +63,8 @@ class Command {
 
 // Each is in a file of its name, and listed in main.cpp.
 std::unique_ptr<Command> run_command();
+std::unique_ptr<Command> record_command();
+std::unique_ptr<Command> env_command();
 
 std::unique_ptr<Command> report_command();
 

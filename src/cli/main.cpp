@@ -13,6 +13,10 @@ using Commands = std::vector<std::unique_ptr<Command>>;
 Commands all_commands() {
   Commands commands;
 
+  commands.push_back(run_command());
+  commands.push_back(record_command());
+  commands.push_back(env_command());
+
   commands.push_back(report_command());
 
   return commands;

@@ -1,3 +1,3 @@
 warpglass_library(engine
-  SOURCES inputs.cpp
-  USES warpglass_formats warpglass_store)
+  SOURCES attach.cpp destination.cpp inputs.cpp recorder.cpp run.cpp
+  USES warpglass_capture warpglass_formats warpglass_sensors warpglass_stacks warpglass_store)

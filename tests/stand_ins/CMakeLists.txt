@@ -13,4 +13,8 @@ endfunction()
 
 stand_in(nvml nvidia-ml 1 nvml.cpp)
 stand_in(cuda cuda 1 cuda.cpp)
-stand_in(cupti cupti 13 cupti_sampling.cpp)
+stand_in(cupti cupti 13 cupti_activity.cpp cupti_sampling.cpp)
+
+add_executable(cuda_program cuda_program.cpp)
+target_link_libraries(cuda_program PRIVATE stand_in_cuda stand_in_cupti stand_in_machine LibLZMA::LibLZMA)
+set_target_properties(cuda_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPGLASS_TEST_DIR})

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdint>
 
+#include "base/files.hpp"
+#include "base/shared_library.hpp"
 #include "stand_ins/machine.hpp"
 
 namespace warpglass::stand_in {
@@ -10,7 +12,14 @@ namespace warpglass::stand_in {
 constexpr int kNoDevice = 100;
 constexpr int kInvalidDevice = 101;
 
-STAND_IN_EXPORT int cuInit(unsigned /*flags*/) { return cuda_gpus().empty() ? kNoDevice : fault(__func__); }
+STAND_IN_EXPORT int cuInit(unsigned /*flags*/) {
+  if (const auto path = environment_variable("CUDA_INJECTION64_PATH")) {
+    const auto library = SharedLibrary::open(*path);
+    int (*initialize)() = nullptr;
+    if (library && library->bind("InitializeInjection", initialize)) initialize();
+  }
+  return cuda_gpus().empty() ? kNoDevice : fault(__func__);
+}
 
 STAND_IN_EXPORT int cuDriverGetVersion(int* version) {
   *version = 13000;

@@ -1,10 +1,10 @@
-#include "capture/trace_coverage.hpp"
+#include "capture/coverage_writer.hpp"
 
 #include <utility>
 
 namespace warpglass {
 
-void TraceCoverage::enter(CoverageState state, Time time) {
+void CoverageWriter::enter(CoverageState state, Time time) {
   if (is_cut_off_) return;
   if (is_set(current_)) {
     if (catalog_.coverage[current_].state == state) return;
@@ -14,31 +14,31 @@ void TraceCoverage::enter(CoverageState state, Time time) {
   current_ = catalog_.coverage.add({source_, state, {time, time}});
 }
 
-void TraceCoverage::start(Time time) { enter(CoverageState::on, time); }
+void CoverageWriter::start(Time time) { enter(CoverageState::on, time); }
 
-void TraceCoverage::resume(Time time) {
+void CoverageWriter::resume(Time time) {
   enter(CoverageState::off, time);
   resumed_at_ = time;
   paused_again_at_.reset();
 }
 
-void TraceCoverage::pause(Time time) {
+void CoverageWriter::pause(Time time) {
   if (resumed_at_) paused_again_at_ = time;
   if (is_set(current_)) enter(CoverageState::off, time);
 }
 
-void TraceCoverage::open_window(Time start) {
+void CoverageWriter::open_window(Time start) {
   resumed_at_.reset();
   enter(CoverageState::on, start);
   if (const auto end = std::exchange(paused_again_at_, std::nullopt)) enter(CoverageState::off, *end);
 }
 
-void TraceCoverage::cut_off() {
+void CoverageWriter::cut_off() {
   enter(CoverageState::off, seen_until_);
   is_cut_off_ = true;
 }
 
-void TraceCoverage::lose(TimeRange range) {
+void CoverageWriter::lose(TimeRange range) {
   range.start = std::min(range.start, range.end);
   if (is_set(latest_loss_) && catalog_.coverage[latest_loss_].range.end >= range.start) {
     catalog_.coverage.edit(latest_loss_).range.end = range.end;
@@ -47,7 +47,7 @@ void TraceCoverage::lose(TimeRange range) {
   }
 }
 
-void TraceCoverage::extend(Time time) {
+void CoverageWriter::extend(Time time) {
   if (is_set(current_) && time > catalog_.coverage[current_].range.end)
     catalog_.coverage.edit(current_).range.end = time;
 }

@@ -7,9 +7,9 @@
 namespace warpglass {
 
 // Writes down when one process's trace is whole. Where it may not be, a gap in the work must not read as idle time.
-class TraceCoverage {
+class CoverageWriter {
  public:
-  TraceCoverage(Catalog& catalog, SourceId source, Time start)
+  CoverageWriter(Catalog& catalog, SourceId source, Time start)
       : catalog_(catalog), source_(source), seen_until_(start) {}
 
   void start(Time time);
