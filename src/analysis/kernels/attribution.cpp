@@ -26,7 +26,7 @@ constexpr auto kRecipes = std::to_array<Recipe>({
     {Rate::dram_bytes, Sensor::dram_read_bytes, {}, 0},
     {Rate::warp_instructions, Sensor::warp_instructions, {}, 0},
     {Rate::l1_sectors, Sensor::l1_sectors, {}, 0},
-    {Rate::threads_per_warp, Sensor::thread_instructions, Sensor::warp_instructions, 32},
+    {Rate::threads_per_warp, Sensor::thread_instructions, Sensor::warp_instructions, kWarpSize},
     {Rate::l1_hit, Sensor::l1_hit, Sensor::l1_sectors, 100},
     {Rate::l2_hit, Sensor::l2_hit, Sensor::l2_throughput, 100},
 });
@@ -181,10 +181,15 @@ void Attribution::close_sample() {
     busy_samples_ += 1 - shares.front().share;
     busy_clock_sum_ += (1 - shares.front().share) * *clock;
   }
-  if (shares.size() == 2 && shares.back().share >= kOwnShare) {
-    columns_[shares.back().column].l1_hit.add(open_values_[Sensor::l1_hit]);
-    columns_[shares.back().column].l2_hit.add(open_values_[Sensor::l2_hit]);
-  }
+  if (shares.size() == 2 && shares.back().share >= kOwnShare) note_own_sample(columns_[shares.back().column]);
+}
+
+void Attribution::note_own_sample(OfColumn& column) const {
+  column.l1_hit.add(open_values_[Sensor::l1_hit]);
+  column.l2_hit.add(open_values_[Sensor::l2_hit]);
+  const std::optional<double> threads = open_values_[Sensor::thread_instructions];
+  const double warps = open_values_[Sensor::warp_instructions].value_or(0);
+  if (threads && warps > 0) column.threads_per_warp.add(std::min<double>(*threads / warps, kWarpSize));
 }
 
 void Attribution::add_power(Time at, double watts) {
@@ -220,6 +225,7 @@ void Attribution::solve_rates(std::vector<KernelCounters>& counters) const {
     KernelCounters& kernel = counters[column];
     if (!kernel[Rate::l1_hit]) kernel[Rate::l1_hit] = columns_[column].l1_hit.mean();
     if (!kernel[Rate::l2_hit]) kernel[Rate::l2_hit] = columns_[column].l2_hit.mean();
+    if (!kernel[Rate::threads_per_warp]) kernel[Rate::threads_per_warp] = columns_[column].threads_per_warp.mean();
     if (growth[column].value_or(0) > 0) {
       const double launches = std::max(columns_[column].launches, 1.0) * (*growth[column] - 1);
       kernel.more_launches = std::llround(std::clamp(std::ceil(launches), 0.0, 1e15));

@@ -32,7 +32,7 @@ class Attribution {
   DeviceCounters finish();
 
  private:
-  // The mean of the readings that a kernel had to itself.
+  // The mean of the readings that a kernel had to itself, for ratios that cannot be solved.
   struct OwnReadings {
     double count = 0;
     double sum = 0;
@@ -47,6 +47,7 @@ class Attribution {
     Duration time_under_power_readings{};
     OwnReadings l1_hit;
     OwnReadings l2_hit;
+    OwnReadings threads_per_warp;
   };
   struct IdleSamples {
     std::int64_t all = 0;
@@ -57,6 +58,7 @@ class Attribution {
   bool is_traced(TimeRange interval) const;
   void close_sample();
   bool note_idle_sample(bool is_active);
+  void note_own_sample(OfColumn& column) const;
   void solve_rates(std::vector<KernelCounters>& counters) const;
   void solve_power(std::vector<KernelCounters>& counters) const;
   std::string why_absent() const;

@@ -36,6 +36,7 @@ void ChainFinder::count(std::size_t first, std::size_t last, ElementwiseChains& 
   add_saturating(found.saving, saving);
   if (saving <= found.best_saving) return;
   found.best_saving = saving;
+  found.best_time = total;
   found.best = {members_[first].range.start, members_[last - 1].range.end};
   found.best_kernels = static_cast<std::int64_t>(last - first);
 }

@@ -147,6 +147,7 @@ struct ElementwiseChains {
   // The one with the most to gain.
   TimeRange best{Time{}, Time{}};
   std::int64_t best_kernels = 0;
+  Duration best_time{};
   Duration best_saving{};
 };
 

@@ -19,6 +19,7 @@ constexpr Duration kFixedKernelTime = std::chrono::microseconds{6};
 constexpr double kHostLimitedBusy = 0.75;
 constexpr double kDeviceLimitedBusy = 0.92;
 constexpr double kMostSavedShare = 0.995;
+constexpr double kSavedByHalfPrecision = 0.3;  // half the traffic, less the casts
 
 // All the kernels that have one cause.
 struct Culprits {
@@ -51,6 +52,18 @@ std::optional<Diagnosis> diagnose(const Subject& subject) {
   return best;
 }
 
+// When a model's products go to 16 bits, so do the tensors between them.
+Duration saving_between_products(const DeviceKernels& device, Duration fp32_product_time) {
+  Duration tiled{};
+  Duration between{};
+  for (const Kernel& kernel : device.kernels) {
+    if (!kernel.traits.from_library) continue;
+    add_saturating(kernel.traits.is_tiled() ? tiled : between, kernel.durations.total);
+  }
+  return scaled(std::min(between, fp32_product_time),
+                kSavedByHalfPrecision * std::min(fraction(fp32_product_time, tiled), 1.0));
+}
+
 std::map<Cause, Culprits> culprits_of(const DeviceKernels& device, bool repeats) {
   std::map<Cause, Culprits> by_cause;
   for (const Kernel& kernel : device.kernels) {
@@ -68,6 +81,9 @@ std::map<Cause, Culprits> culprits_of(const DeviceKernels& device, bool repeats)
       culprits.lead_launches = &launches;
       culprits.diagnosis = std::move(*diagnosis);
     }
+  }
+  if (const auto found = by_cause.find(Cause::tensor_cores_unused); found != by_cause.end()) {
+    add_saturating(found->second.saving, saving_between_products(device, found->second.time));
   }
   return by_cause;
 }
@@ -112,8 +128,8 @@ Finding unfused_elementwise(const DeviceKernels& device, const SteadyTime& time)
       .evidence = {fmt::format("{} with {} kernels in all", count_of(chains.count, "chain", "chains"),
                                format_count(chains.kernels)),
                    fmt::format("one chain of {} kernels takes {}; fused, it would take about {}", chains.best_kernels,
-                               format_duration(chains.best.length()),
-                               format_duration(chains.best.length() - chains.best_saving))},
+                               format_duration(chains.best_time),
+                               format_duration(chains.best_time - chains.best_saving))},
       .advice =
           "Fuse them: put the function under torch.compile or cupy.fuse, or call the built-in operator where "
           "there is one, such as F.gelu, F.layer_norm, F.softmax or an optimizer with fused=True.",

@@ -62,7 +62,7 @@ struct KernelFold::State {
     device.steady.add(run);
     if (const KernelKind kind = kind_of(run.name); kind == KernelKind::elementwise || kind == KernelKind::reduction) {
       stream.chain.add(run, device.chains);
-    } else {
+    } else if (kind != KernelKind::rearrangement) {
       stream.chain.end(device.chains);
     }
   }

@@ -26,6 +26,9 @@ KernelKind kind_of(std::string_view name) {
   if (contains_any(name, {"native::reduce_kernel", "cupy_sum", "cupy_mean", "cupy_max", "cupy_min", "cupy_var"})) {
     return KernelKind::reduction;
   }
+  if (contains(name, "fillfunctor") || (contains(name, "::elementwise_kernel") && contains(name, "direct_copy"))) {
+    return KernelKind::rearrangement;
+  }
   if (contains(name, "elementwise_kernel") || (name.starts_with("cupy_") && contains(name, "__"))) {
     return KernelKind::elementwise;
   }

@@ -11,8 +11,9 @@ enum class KernelKind : std::uint8_t {
   matrix_product,
   convolution,
   attention,
-  elementwise,  // one operator of an array library
-  reduction,    // likewise
+  elementwise,    // one operator of an array library
+  reduction,      // likewise
+  rearrangement,  // an array library's fill or strided copy, which computes nothing
   communication,
   delay,  // spins on purpose
 };

@@ -9,7 +9,6 @@
 namespace warpglass {
 namespace {
 
-constexpr double kWarpSize = 32;
 // An SM hides the latency of arithmetic with about 16 warps, and that of DRAM with about 40. Where counters cap the
 // estimate, the larger is taken, and else one between.
 constexpr double kWarpsToHideAnyLatency = 40;

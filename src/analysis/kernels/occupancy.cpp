@@ -1,6 +1,7 @@
 #include "analysis/kernels/occupancy.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/numbers.hpp"
 
@@ -33,7 +34,6 @@ constexpr auto kArchitectures = std::to_array<Architecture>({{5, 0, 2048, 32, 64
                                                              {11, 0, 1536, 24, 228},
                                                              {12, 0, 1536, 24, 100}});
 
-constexpr std::int64_t kWarpSize = 32;
 constexpr std::int64_t kRegistersPerSm = 65536;
 constexpr std::int64_t kRegisterUnit = 256;
 constexpr std::int64_t kSubPartitions = 4;
@@ -94,7 +94,7 @@ std::optional<Occupancy> theoretical_occupancy(const LaunchShape& shape, const D
   if (shape.shared_bytes < 0 || shape.shared_bytes > kMostSharedBytes) return std::nullopt;
 
   const DeviceLimits limits = completed_limits(device_limits);
-  const std::int64_t warps = divided_up(static_cast<std::int64_t>(threads), kWarpSize);
+  const std::int64_t warps = divided_up<std::int64_t>(std::llround(threads), kWarpSize);
   const std::int64_t warp_slots = limits.threads_per_sm / kWarpSize;
   // In the order of Limiter, so that a tie goes to what the programmer cannot change.
   const std::array allowed{warp_slots / warps, limits.blocks_per_sm,

@@ -7,6 +7,8 @@
 
 namespace warpglass {
 
+inline constexpr int kWarpSize = 32;
+
 // `warps`: the SM's warp slots, which is the best that this block size can do. `blocks`: its slots for blocks.
 enum class Limiter : std::uint8_t { warps, blocks, registers, shared_memory };
 constexpr auto enum_names(Limiter) { return std::array{"warps", "blocks", "registers", "shared-memory"}; }

@@ -178,14 +178,13 @@ Coefficients Regression::ratios(std::size_t numerator) const {
                             below.freedom;
   const double variance_above = above.variance_left_by(tops);
   const double variance_below = below.variance_left_by(fit.rates);
-  const double least_variance = std::pow(kLeastNoise * channels_[numerator].peak, 2);
 
   return below.by_column([&](std::size_t unknown) -> std::optional<Coefficient> {
     const double bottom = fit.rates[unknown];
     if (bottom <= kClearOfZero * fit.coefficient(unknown, bottom, fit.variance).error) return std::nullopt;
     const double ratio = tops[unknown] / bottom;
     const double noise = variance_above - 2 * ratio * covariance + ratio * ratio * variance_below;
-    return fit.coefficient(unknown, ratio, std::max(noise, least_variance) / (bottom * bottom));
+    return fit.coefficient(unknown, ratio, std::max(noise / (bottom * bottom), std::pow(kLeastNoise * ratio, 2)));
   });
 }
 

@@ -41,7 +41,7 @@ struct SmFlops {
 
 SmFlops sm_flops_of(const Device& device) {
   const DeviceLimits& limits = device.limits;
-  if (completed_limits(limits).warp_size != 32 || contains(device.name, "AMD")) return {};
+  if (completed_limits(limits).warp_size != kWarpSize || contains(device.name, "AMD")) return {};
   // GeForce cards sum in 32 bits at half rate, and the Turing chips sold as GTX have no tensor cores.
   const double tensor = contains(device.name, "GTX") ? 0 : contains(device.name, "GeForce") ? 512 : 1024;
   switch (limits.compute_major) {

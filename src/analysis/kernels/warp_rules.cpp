@@ -8,7 +8,6 @@
 namespace warpglass {
 namespace {
 
-constexpr double kWarpSize = 32;
 constexpr double kSectorBytes = 32;
 
 // Nsight Compute's rule of thumb is 24 threads of 32.
