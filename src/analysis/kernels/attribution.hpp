@@ -64,7 +64,7 @@ class Attribution {
   std::string why_absent() const;
 
   TimeRange steady_;
-  TraceCoverage trace_;
+  DeviceCoverage trace_;
   bool has_counter_source_ = false;
   std::string why_no_better_source_;
   std::unordered_map<NameId, Column> column_of_;
