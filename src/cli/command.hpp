@@ -68,4 +68,6 @@ std::unique_ptr<Command> env_command();
 
 std::unique_ptr<Command> report_command();
 
+std::unique_ptr<Command> export_command();
+
 }  // namespace warpglass::cli

@@ -19,6 +19,8 @@ Commands all_commands() {
 
   commands.push_back(report_command());
 
+  commands.push_back(export_command());
+
   return commands;
 }
 

@@ -37,12 +37,24 @@ Result<Recording> build_in_memory(FunctionRef<Status(Sink&)> fill) {
   return Recording::open(chunks);
 }
 
-Result<Recording> open_file(const std::string& path) {
-  if (!holds_recording(path)) return build_in_memory([&](Sink& sink) { return import_trace(path, sink); });
+Result<Recording> open_trace(const TraceFiles& files) {
+  const std::string& path = files.front();
+  if (!holds_recording(path)) return build_in_memory([&](Sink& sink) { return import_trace_files(files, sink); });
   auto file = ChunkFile::open(path);
   auto recording = file ? Recording::open(std::move(*file)) : file.error();
   if (!recording) return recording.error().while_doing("cannot read " + path);
   return recording;
+}
+
+Status read_traces(const std::vector<TraceFiles>& traces, Sink& sink) {
+  if (traces.size() == 1 && !holds_recording(traces[0][0])) return import_trace_files(traces[0], sink);
+  Merger merger{sink};
+  for (const TraceFiles& files : traces) {
+    const auto recording = open_trace(files);
+    if (!recording) return recording.error();
+    if (auto status = merger.add(*recording); !status) return status.error().while_doing("cannot read " + files[0]);
+  }
+  return {};
 }
 
 }  // namespace
@@ -61,7 +73,7 @@ Result<std::vector<std::string>> files_at(const std::string& path) {
   return recordings.empty() ? traces : recordings;
 }
 
-Result<Recording> open_inputs(const std::vector<std::string>& paths) {
+Result<std::vector<std::string>> input_files(const std::vector<std::string>& paths) {
   std::vector<std::string> files;
   std::set<std::string> seen;
   for (const std::string& path : paths) {
@@ -70,16 +82,20 @@ Result<Recording> open_inputs(const std::vector<std::string>& paths) {
     std::copy_if(found->begin(), found->end(), std::back_inserter(files),
                  [&](const std::string& file) { return seen.insert(real_path(file)).second; });
   }
-  if (files.size() == 1) return open_file(files.front());
-  return build_in_memory([&](Sink& sink) -> Status {
-    Merger merger{sink};
-    for (const std::string& file : files) {
-      const auto recording = open_file(file);
-      if (!recording) return recording.error();
-      if (auto status = merger.add(*recording); !status) return status.error().while_doing("cannot read " + file);
-    }
-    return {};
-  });
+  return files;
+}
+
+Result<Recording> open_inputs(const std::vector<std::string>& paths) {
+  const auto files = input_files(paths);
+  if (!files) return files.error();
+  const std::vector<TraceFiles> traces = group_trace_files(*files);
+  if (traces.size() == 1) return open_trace(traces.front());
+  return build_in_memory([&](Sink& sink) { return read_traces(traces, sink); });
+}
+
+Status read_inputs(const std::vector<std::string>& paths, Sink& sink) {
+  const auto files = input_files(paths);
+  return files ? read_traces(group_trace_files(*files), sink) : files.error();
 }
 
 }  // namespace warpglass

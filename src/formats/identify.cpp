@@ -8,6 +8,8 @@
 #include "base/sqlite.hpp"
 #include "base/text.hpp"
 #include "formats/json/scanner.hpp"
+#include "formats/rocprof/csv_tables.hpp"
+#include "formats/tables/writers.hpp"
 
 namespace warpglass::formats {
 namespace {
@@ -15,6 +17,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t kLookedAtBytes = 1024;
+constexpr std::size_t kApplicationIdOffset = 68;
 
 // A file that we know and cannot read. `{0}` in the fix stands for its path.
 struct Foreign {
@@ -28,6 +31,7 @@ constexpr std::string_view kNsysFix =
     "run `nsys export --type sqlite --output report.sqlite {0}`, then give report.sqlite to warpglass";
 constexpr std::string_view kPerfettoFix =
     "convert it with Perfetto's `traceconv json {0} trace.json`, then give trace.json to warpglass";
+constexpr const char* kOwnTablesFix = "give the recording itself, or its export as .json or .warp";
 constexpr std::string_view kUnpackFix = "unpack it first; only gzip is read as it is";
 
 constexpr auto kForeign = std::to_array<Foreign>({
@@ -71,10 +75,15 @@ bool is_json(std::string_view text) {
   return rest.empty() || contains(text[0] == '{' ? "\"}" : "\"{[]-0123456789,", rest.substr(0, 1));
 }
 
-bool is_rocprof_csv(std::string_view text) {
-  const std::string_view header = text.substr(0, text.find('\n'));
-  return (contains(header, "Start_Timestamp") && contains(header, "End_Timestamp")) ||
-         (contains(header, "Node_Id") && contains(header, "Agent_Type"));
+Result<TraceFormat> identify_sqlite(std::string_view start) {
+  const auto application = sqlite_application_id(start);
+  if (application == kTablesApplicationId) {
+    return Error{"it holds the plain tables of an export, which are for other programs", kOwnTablesFix};
+  }
+  if (start.size() > kApplicationIdOffset && start.substr(kApplicationIdOffset).starts_with("WARP")) {
+    return Error{"it is a recording that is gzipped or piped", "unpack it to a file, and give that"};
+  }
+  return TraceFormat::sqlite;
 }
 
 }  // namespace
@@ -88,12 +97,14 @@ Error not_a_trace(std::string_view why) {
 Result<TraceFormat> identify(std::string_view start, const std::string& path) {
   const std::string_view text = after_spaces(start).substr(0, kLookedAtBytes);
   if (text.empty()) return not_a_trace("it is empty");
-  if (start.starts_with("SQLite format 3")) return TraceFormat::sqlite;
+  if (start.starts_with("SQLite format 3")) return identify_sqlite(start);
   if (is_json(text)) {
     const bool is_rocprof = after_spaces(text.substr(1)).starts_with("\"rocprofiler-sdk-tool\"");
     return is_rocprof ? TraceFormat::rocprof_json : TraceFormat::chrome_json;
   }
-  if (is_rocprof_csv(text)) return TraceFormat::rocprof_csv;
+  if (!is_binary(text) && rocprof_header(start)) return TraceFormat::rocprof_csv;
+  if (start.starts_with(csv_header("spans")))
+    return Error{"it is a table of an export, which is for other programs", kOwnTablesFix};
 
   for (const Foreign& file : kForeign) {
     if (!file.magic.empty() && start.starts_with(file.magic)) return refusal(file, path);

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "base/decimal.hpp"
 #include "base/numbers.hpp"
 #include "base/units.hpp"
+#include "model/columns.hpp"
 
 namespace warpglass::formats {
 namespace {
@@ -17,6 +19,24 @@ constexpr Time kFarFromZero = Time{std::chrono::hours{24}};
 
 void widen(std::optional<TimeRange>& range, TimeRange part) {
   range = range ? TimeRange{std::min(range->start, part.start), std::max(range->end, part.end)} : part;
+}
+
+Link link_in(ProcessId process, std::int64_t correlation) {
+  constexpr int kCorrelationBits = 40;
+  const std::size_t position = std::max<std::size_t>(index_of(process), 1) - 1;
+  return Link{correlation == 0 ? 0
+                               : wrapping_sum(static_cast<std::int64_t>(position << kCorrelationBits), correlation)};
+}
+
+std::int64_t last_number_in(std::string_view text) {
+  text = trimmed(text);
+  if (const auto number = parse_integer(text)) return *number;
+  return parse_integer(text.substr(text.find_last_not_of("0123456789") + 1)).value_or(0);
+}
+
+std::int64_t product_or_zero(std::int64_t a, std::int64_t b) {
+  std::int64_t product = 0;
+  return __builtin_mul_overflow(a, b, &product) ? 0 : product;
 }
 
 HostId TraceBuilder::host() {
@@ -37,11 +57,28 @@ DeviceId TraceBuilder::device(std::int64_t index) {
   return devices_[index] = catalog_.devices.add({.host = host(), .index = index});
 }
 
-void TraceBuilder::describe_device(Device description) {
-  const auto found = devices_.find(description.index);
-  if (found == devices_.end()) return;
-  description.host = host();
-  catalog_.devices.edit(found->second) = std::move(description);
+void TraceBuilder::renumber_only_device(std::int64_t index) {
+  if (devices_.size() != 1) return;
+  const DeviceId only = devices_.begin()->second;
+  catalog_.devices.edit(only).index = index;
+  devices_[index] = only;
+}
+
+void TraceBuilder::describe_devices(const std::vector<Device>& descriptions) {
+  // ROCm's work and PyTorch's list number devices differently. Where they are all alike, any one will do.
+  const bool all_alike = std::all_of(descriptions.begin(), descriptions.end(), [&](const Device& other) {
+    return other.name == descriptions[0].name && other.limits.sm_count == descriptions[0].limits.sm_count;
+  });
+  for (const auto& used : devices_) {
+    const auto own = std::find_if(descriptions.begin(), descriptions.end(),
+                                  [&](const Device& other) { return other.index == used.first; });
+    const auto description = own == descriptions.end() && all_alike ? descriptions.begin() : own;
+    if (description == descriptions.end()) continue;
+    Device& device = catalog_.devices.edit(used.second);
+    device.name = description->name;
+    device.limits = description->limits;
+    if (description == own) device.uuid = description->uuid;
+  }
 }
 
 TrackId TraceBuilder::track(ProcessId process, DeviceId device, std::int64_t number, std::string_view label) {
@@ -64,6 +101,11 @@ ProcessId TraceBuilder::main_process() {
                                         [](const auto& a, const auto& b) { return a.second < b.second; });
   if (busiest != calls_and_spans_.end()) return busiest->first;
   return processes_.empty() ? process(0) : processes_.begin()->second;
+}
+
+ShapeId TraceBuilder::intern(LaunchShape shape) {
+  for_each_column(shape, [](const char*, std::int64_t& count) { count = std::max<std::int64_t>(count, 0); });
+  return catalog_.intern(shape);
 }
 
 void TraceBuilder::add_span(const Span& span, Time start, Duration duration) {

@@ -13,6 +13,12 @@ inline constexpr std::size_t kMostDevices = 4096;
 inline constexpr std::size_t kMostSeries = 4096;
 
 void widen(std::optional<TimeRange>& range, TimeRange part);
+// For files in which each process counts its correlation ids from 1. The first process keeps its own.
+Link link_in(ProcessId process, std::int64_t correlation);
+// 7 for "stream 7"; 0 when the text does not end in a number.
+std::int64_t last_number_in(std::string_view text);
+// 0, which is "not known", when it does not fit.
+std::int64_t product_or_zero(std::int64_t a, std::int64_t b);
 
 // What every importer needs: the catalog's rows for a file's own numbers, and the coverage that its events imply.
 class TraceBuilder {
@@ -26,14 +32,18 @@ class TraceBuilder {
   HostId host();
   ProcessId process(std::int64_t pid, std::string_view label = {});
   DeviceId device(std::int64_t index);
+  // When there is one device so far, it takes this index, and still answers to its old one.
+  void renumber_only_device(std::int64_t index);
   // Call after the events. Files describe all of a machine's devices, and we keep those that were used.
-  void describe_device(Device description);
+  void describe_devices(const std::vector<Device>& descriptions);
   // A track without a process gets the main one at the end.
   TrackId track(ProcessId process, DeviceId device, std::int64_t number, std::string_view label = {});
   std::vector<TrackId> tracks() const;
   // The one that made the most calls.
   ProcessId main_process();
 
+  // What is negative becomes 0, which is "not known".
+  ShapeId intern(LaunchShape shape);
   void add_span(const Span& span, Time start, Duration duration);
   void add_span(const Span& span, Time start, Time end);
   void add_event(const Event& event);

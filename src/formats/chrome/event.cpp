@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
-#include "base/decimal.hpp"
+#include "formats/io/input.hpp"
+#include "formats/json/parser.hpp"
 
 namespace warpglass::formats {
 namespace {
+
+constexpr JsonValue kEmptyList{.type = JsonValue::Type::array};
 
 // For each kind and side, today's name comes first.
 constexpr auto kCategories = std::to_array<Category>({
@@ -45,16 +48,6 @@ std::array<std::int64_t, 3> dimensions_of(const JsonValue& list) {
     if (axis < sizes.size()) sizes[axis++] = std::max<std::int64_t>(size.integer().value_or(0), 0);
   }
   return sizes;
-}
-
-Stack frame_of(Catalog& catalog, std::string_view text) {
-  const std::size_t close = text.find("): ");
-  const std::size_t open = close == std::string_view::npos ? close : text.rfind('(', close);
-  const auto line =
-      open == std::string_view::npos ? std::nullopt : parse_integer(text.substr(open + 1, close - open - 1));
-  if (!line) return {.function = catalog.intern(text)};
-  return {
-      .function = catalog.intern(text.substr(close + 3)), .file = catalog.intern(text.substr(0, open)), .line = *line};
 }
 
 }  // namespace
@@ -118,20 +111,20 @@ NameId intern_inputs(Catalog& catalog, const JsonValue& args) {
   append_compact(text, *sizes);
   text += ',';
   const JsonValue& types = args["Input type"];
-  types.holds_any() ? append_compact(text, types) : void(text += "[]");
+  append_compact(text, types.type == JsonValue::Type::array ? types : kEmptyList);
   return catalog.intern(text += ']');
 }
 
-StackId intern_call_stack(Catalog& catalog, std::string_view frames) {
-  StackId caller{};
-  const std::vector<std::string_view> texts = split(frames, ';');
-  for (auto text = texts.rbegin(); text != texts.rend(); ++text) {
-    if (trimmed(*text).empty()) continue;
-    Stack frame = frame_of(catalog, trimmed(*text));
-    frame.caller = caller;
-    caller = catalog.intern(frame);
-  }
-  return caller;
+std::optional<InputParts> split_inputs(std::string_view inputs) {
+  const std::string padded = std::string(inputs) + std::string(Input::kPaddingBytes, '"');
+  JsonParser parser;
+  // In an event, its parts lie three levels deeper than they do here.
+  if (parser.parse({padded.data(), inputs.size()}, 3) != JsonParser::Outcome::parsed) return std::nullopt;
+  if (!parser.value().holds_any() || !(*parser.value().begin()).holds_any()) return std::nullopt;
+  std::vector<std::string> parts;
+  for (const JsonValue& part : parser.value()) append_compact(parts.emplace_back(), part);
+  if (parts.size() != 2 || !parts[1].starts_with('[') || "[" + joined(parts, ",") + "]" != inputs) return std::nullopt;
+  return InputParts{std::move(parts[0]), std::move(parts[1])};
 }
 
 }  // namespace warpglass::formats

@@ -6,6 +6,9 @@
 
 namespace warpglass::formats {
 
+// Of a counter event: for how long from its time it counted.
+inline constexpr std::string_view kIntervalKey = "interval_us";
+
 // The members of one object of a Chrome trace's event list.
 struct ChromeEvent {
   explicit ChromeEvent(const JsonValue& object);
@@ -37,7 +40,12 @@ std::string_view category_for(SpanKind kind, bool on_device);
 ShapeId intern_shape(Catalog& catalog, const JsonValue& args);
 // As `[[sizes...],[types...]]`.
 NameId intern_inputs(Catalog& catalog, const JsonValue& args);
-// From "train.py(41): load;train.py(80): main", innermost first.
-StackId intern_call_stack(Catalog& catalog, std::string_view frames);
+
+struct InputParts {
+  std::string sizes;
+  std::string types;
+};
+// Empty unless `intern_inputs` would give this text back from its parts.
+std::optional<InputParts> split_inputs(std::string_view inputs);
 
 }  // namespace warpglass::formats

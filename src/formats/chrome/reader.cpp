@@ -1,5 +1,7 @@
 #include "formats/chrome/reader.hpp"
 
+#include "formats/chrome/catalog_block.hpp"
+#include "formats/chrome/own_events.hpp"
 #include "formats/chrome/resume.hpp"
 #include "formats/chrome/torch_events.hpp"
 #include "formats/chrome/torch_header.hpp"
@@ -27,15 +29,16 @@ class ChromeReader {
       read_events();
       is_whole = !ends_inside_event_;
     } else {
-      // Files that were joined with `cat` hold several.
-      do {
-        is_whole = json_.take('[') ? read_events() : read_document();
-      } while (is_whole && (json_.peek() == '{' || json_.peek() == '['));
+      is_whole = json_.take('[') ? read_events() : read_document();
     }
+    if (!block_status_) return block_status_;
     if (const Status status = json_.status(); !status) return status.error();
     if (!has_event_list_ && event_count_ == 0) {
       return not_a_trace(is_whole ? "it is JSON, but has no \"traceEvents\" and is no list of events"
                                   : "it starts like JSON, but is damaged or ends before any trace event");
+    }
+    if (is_whole && trace_.status() && (json_.peek() == '{' || json_.peek() == '[')) {
+      return Error{"it holds several traces, one after another", "give them as separate files"};
     }
     return finish(is_whole);
   }
@@ -48,7 +51,7 @@ class ChromeReader {
       json_.set_depth(1);
       const auto key = json_.take_key();
       if (key && read_member(*key) && (json_.take(',') || json_.peek() == '}')) continue;
-      if (!trace_.status() || json_.peek() == JsonScanner::kEnd) return false;
+      if (!trace_.status() || !block_status_ || json_.peek() == JsonScanner::kEnd) return false;
       if (!json_.seek(next_document_key)) return false;
       trace_.catalog().report({ProblemKind::notice, 1, "damaged metadata beside the events was skipped"});
     }
@@ -61,10 +64,23 @@ class ChromeReader {
       json_.set_depth(2);
       return read_events();
     }
+    if (key == kCatalogBlockKey && json_.peek() == '{') return read_block();
     if (!TorchHeader::reads(key)) return json_.skip();
     const JsonValue* value = json_.parse();
     if (value != nullptr) header_.add(key, *value);
     return value != nullptr;
+  }
+
+  bool read_block() {
+    if (has_event_list_ || own_events_) {
+      trace_.catalog().report({ProblemKind::notice, 1,
+                               "the \"warpglass\" member follows the events, so it was read as a plain trace",
+                               "keep the members of an export in their order"});
+      return json_.skip();
+    }
+    block_status_ = read_catalog_block(json_, trace_.catalog());
+    own_events_.emplace(trace_.sink());
+    return static_cast<bool>(block_status_);
   }
 
   bool read_events() {
@@ -72,9 +88,10 @@ class ChromeReader {
       if (json_.take(',')) continue;
       if (json_.take(']')) return true;
       if (json_.peek() == JsonScanner::kEnd) return false;
-      if (const JsonValue* object = json_.peek() == '{' ? json_.parse() : nullptr) {
-        add(*object);
-      } else if (json_.seek(next_event_or_end)) {
+      const JsonValue* value = json_.parse();
+      if (value != nullptr && value->is_object()) {
+        add(*value);
+      } else if ((value != nullptr && (json_.peek() == ',' || json_.peek() == ']')) || json_.seek(next_event_or_end)) {
         ++unreadable_count_;
       } else {
         ends_inside_event_ = true;
@@ -87,12 +104,13 @@ class ChromeReader {
     if (!object.holds_any()) return;
     const ChromeEvent event{object};
     if (event.phase != 0) ++event_count_;
-    if (event.phase == 0 || !events_.add(event)) ++unreadable_count_;
+    if (event.phase == 0 || !(own_events_ ? own_events_->add(event, object) : events_.add(event))) ++unreadable_count_;
   }
 
   Status finish(bool is_whole) {
     if (unreadable_count_ > 0) trace_.report_unreadable("events were damaged, and were left out", unreadable_count_);
     trace_.report_end(input_.damage(), is_whole);
+    if (own_events_) return {};
     events_.finish();
     header_.apply(trace_);
     return trace_.finish("an imported Chrome trace");
@@ -103,6 +121,8 @@ class ChromeReader {
   TraceBuilder trace_;
   TorchEvents events_;
   TorchHeader header_;
+  std::optional<OwnEvents> own_events_;
+  Status block_status_;
   std::int64_t event_count_ = 0;
   std::int64_t unreadable_count_ = 0;
   bool has_event_list_ = false;

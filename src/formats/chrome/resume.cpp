@@ -38,16 +38,16 @@ bool follows_event_list(std::string_view text) {
 
 std::optional<std::size_t> next_event_or_end(std::string_view ahead) {
   std::string_view rest = ahead;
-  const bool after_event = take(rest, '}');
-  if (!after_event && !take(rest, '\n')) return std::nullopt;
+  if (!take(rest, '}') && !take(rest, '\n')) return std::nullopt;
   take(rest, ',');
   const std::size_t skipped = ahead.size() - rest.size();
   if (take(rest, '{')) return starts_with_key(rest, kEventKeys) ? std::optional{skipped} : std::nullopt;
-  return after_event && take(rest, ']') && follows_event_list(rest) ? std::optional{skipped} : std::nullopt;
+  return take(rest, ']') && follows_event_list(rest) ? std::optional{skipped} : std::nullopt;
 }
 
 std::optional<std::size_t> next_document_key(std::string_view ahead) {
-  return starts_with_key(ahead, kDocumentKeys) ? std::optional<std::size_t>{0} : std::nullopt;
+  const bool is_last_brace = ahead.starts_with('}') && after_spaces(ahead.substr(1)).empty();
+  return is_last_brace || starts_with_key(ahead, kDocumentKeys) ? std::optional<std::size_t>{0} : std::nullopt;
 }
 
 }  // namespace warpglass::formats

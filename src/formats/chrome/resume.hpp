@@ -9,7 +9,7 @@ namespace warpglass::formats {
 
 // The next event, or the bracket that ends the list of events.
 std::optional<std::size_t> next_event_or_end(std::string_view ahead);
-// The next key of the document that we know.
+// The next key of the document that we know, or its closing brace.
 std::optional<std::size_t> next_document_key(std::string_view ahead);
 
 }  // namespace warpglass::formats

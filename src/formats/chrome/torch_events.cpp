@@ -1,6 +1,7 @@
 #include "formats/chrome/torch_events.hpp"
 
 #include "base/decimal.hpp"
+#include "formats/stack_text.hpp"
 
 namespace warpglass::formats {
 namespace {
@@ -10,17 +11,10 @@ constexpr std::size_t kMostBegunSpans = 1 << 20;
 constexpr std::size_t kLongestLabel = 256;
 constexpr std::int64_t kHostDeviceType = 0;
 
-// 7 for "stream 7".
-std::int64_t number_in(const JsonValue& id) {
-  if (const auto number = id.integer()) return *number;
-  const std::string_view text = trimmed(id.text);
-  return parse_integer(text.substr(text.find_last_not_of("0123456789") + 1)).value_or(0);
-}
-
 // An argument says it best; the event's own id is for drawing.
 std::int64_t number_from(const JsonValue& argument, const JsonValue& id) {
   const auto number = argument.integer();
-  return number ? *number : number_in(id);
+  return number ? *number : last_number_in(id.text);
 }
 
 std::string_view label_in(const JsonValue& id) { return id.integer() ? "" : id.text.substr(0, kLongestLabel); }
@@ -76,13 +70,16 @@ TrackId TorchEvents::thread_of(const ChromeEvent& event) {
   const ProcessId process = process_of(event);
   if (event.category == "overhead") return trace_.track(process, {}, -1, "profiler overhead");
   if (const auto tid = event.tid->integer()) return trace_.track(process, {}, *tid);
-  return trace_.track(process, {}, number_in(*event.tid), label_in(*event.tid));
+  return trace_.track(process, {}, last_number_in(event.tid->text), label_in(*event.tid));
 }
 
 TrackId TorchEvents::stream_of(const ChromeEvent& event) {
   const JsonValue& args = *event.args;
-  return trace_.track({}, trace_.device(number_from(args["device"], *event.pid)),
-                      number_from(args["stream"], *event.tid));
+  const std::int64_t index = number_from(args["device"], *event.pid);
+  // ROCm numbers a GPU's work by its node in the machine, CPUs included, and its memory as HIP does.
+  const bool is_rocm = calls_hip_ || args["kind"];
+  if (!std::exchange(has_stream_, true) && is_rocm) trace_.renumber_only_device(index);
+  return trace_.track({}, trace_.device(index), number_from(args["stream"], *event.tid));
 }
 
 StackId TorchEvents::stack_of(std::string_view frames) {
@@ -93,7 +90,7 @@ StackId TorchEvents::stack_of(std::string_view frames) {
     stacks_.clear();
     stack_bytes_ = 0;
   }
-  return stacks_[std::string(frames)] = intern_call_stack(trace_.catalog(), frames);
+  return stacks_[std::string(frames)] = intern_stack(trace_.catalog(), frames);
 }
 
 Span TorchEvents::span_of(const ChromeEvent& event) {
@@ -115,8 +112,10 @@ Span TorchEvents::span_of(const ChromeEvent& event) {
   if (is_device_work(span.kind)) span.graph = static_cast<std::uint32_t>(args["graph id"].integer().value_or(0));
   if (span.kind == SpanKind::kernel) span.shape = intern_shape(catalog, args);
   if (span.kind == SpanKind::copy || span.kind == SpanKind::set) span.bytes = bytes_in(args);
-  if (span.kind == SpanKind::call && event.name.starts_with("hipMem") && is_set(span.link)) {
-    if (const std::int64_t bytes = bytes_in(args); bytes > 0) copy_sizes_.add_call(span.link, bytes);
+  if (span.kind == SpanKind::call && event.name.starts_with("hip")) {
+    calls_hip_ = true;
+    const bool moves_bytes = event.name.starts_with("hipMemcpy") || event.name.starts_with("hipMemset");
+    if (moves_bytes && is_set(span.link)) copy_sizes_.add_call(span.link, bytes_in(args));
   }
   return span;
 }
@@ -167,13 +166,13 @@ void TorchEvents::add_sample(const ChromeEvent& event, Time time) {
   Source source{.name = repaired_utf8(event.name.substr(0, kLongestLabel)), .method = "the trace's counter events"};
   if (event.name == "counters" || event.name == "sensors") {
     source.kind = event.name == "counters" ? SourceKind::counters : SourceKind::sensors;
-    source.device = trace_.device(number_in(*event.pid));
+    source.device = trace_.device(last_number_in(event.pid->text));
   } else {
     source.process = process_of(event);
   }
-  samples_.begin(source, time, (*event.args)["interval_us"].microseconds().value_or(Duration{}));
+  samples_.begin(source, time, (*event.args)[kIntervalKey].microseconds().value_or(Duration{}));
   for (const JsonValue& member : *event.args) {
-    const auto value = member.key == "interval_us" ? std::nullopt : parse_double(member.text);
+    const auto value = member.key == kIntervalKey ? std::nullopt : parse_double(member.text);
     if (value) samples_.add(member.key.substr(0, kLongestLabel), *value);
   }
   samples_.end();
@@ -184,7 +183,7 @@ void TorchEvents::note_name(const ChromeEvent& event) {
   if (!pid || process_names_.size() + thread_names_.size() >= kMostTracks) return;
   const std::string name = repaired_utf8(trimmed((*event.args)["name"].text).substr(0, kLongestLabel));
   if (event.name == "process_name") process_names_[*pid] = name;
-  if (event.name == "thread_name") thread_names_[{*pid, number_in(*event.tid)}] = name;
+  if (event.name == "thread_name") thread_names_[{*pid, last_number_in(event.tid->text)}] = name;
 }
 
 // Names come after the events in most files, and also name threads that did nothing.

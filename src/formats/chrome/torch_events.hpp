@@ -35,6 +35,8 @@ class TorchEvents {
   CopySizes copy_sizes_;
   std::unordered_map<std::string, StackId, TextHash, std::equal_to<>> stacks_;
   std::size_t stack_bytes_ = 0;
+  bool calls_hip_ = false;
+  bool has_stream_ = false;
   std::map<std::pair<std::string, std::string>, std::vector<Span>> begun_;
   std::size_t begun_count_ = 0;
   std::map<std::int64_t, std::string> process_names_;

@@ -31,7 +31,7 @@ void TorchHeader::add(std::string_view key, const JsonValue& value) {
 
 void TorchHeader::apply(TraceBuilder& trace) const {
   Catalog& catalog = trace.catalog();
-  for (const Device& device : devices_) trace.describe_device(device);
+  trace.describe_devices(devices_);
   if (base_time_ns_) trace.set_wall_time(Time{}, *base_time_ns_);
   if (rank_ >= 0) catalog.processes.edit(trace.main_process()).rank = rank_;
   if (!host_name_.empty()) catalog.hosts.edit(trace.host()).name = host_name_;

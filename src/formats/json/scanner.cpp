@@ -89,14 +89,6 @@ bool JsonScanner::for_each_member(FunctionRef<bool(std::string_view)> visit) {
 
 bool JsonScanner::for_each_element(FunctionRef<bool()> visit) { return walk('[', ']', visit); }
 
-bool JsonScanner::for_each_parsed(FunctionRef<void(const JsonValue&)> visit) {
-  return for_each_element([&] {
-    const JsonValue* element = parse();
-    if (element != nullptr) visit(*element);
-    return element != nullptr;
-  });
-}
-
 bool JsonScanner::seek(FunctionRef<std::optional<std::size_t>(std::string_view)> resumes_after) {
   while (limit_ && (input_.ensure(kSeekAheadBytes) || !input_.window().empty())) {
     const auto skipped = resumes_after(input_.window().substr(0, kSeekAheadBytes));

@@ -25,7 +25,6 @@ class JsonScanner {
   // The visitor must parse, skip or walk each value, and say whether it could.
   bool for_each_member(FunctionRef<bool(std::string_view key)> visit);
   bool for_each_element(FunctionRef<bool()> visit);
-  bool for_each_parsed(FunctionRef<void(const JsonValue&)> visit);
   // Reads a member's key and its colon.
   std::optional<std::string> take_key();
 

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "formats/nsys/target.hpp"
+
+namespace warpglass::formats {
+
+struct NsysImport {
+  explicit NsysImport(Database& database, Sink& sink) : tables(database), trace(sink), target(tables, trace) {}
+
+  // From the row's start and end.
+  void add_span(const Span& span, const NsysRow& row);
+
+  NsysTables tables;
+  TraceBuilder trace;
+  NsysTarget target;
+};
+
+// Kernels, copies, sets, graphs, calls and memory.
+void read_cuda(NsysImport& import);
+void read_nvtx(NsysImport& import);
+void read_gpu_metrics(NsysImport& import);
+
+}  // namespace warpglass::formats

@@ -1,0 +1,48 @@
+#include "formats/stack_text.hpp"
+
+#include <fmt/core.h>
+
+#include "base/decimal.hpp"
+
+namespace warpglass::formats {
+namespace {
+
+constexpr int kMostFrames = 64;
+
+Stack frame_of(Catalog& catalog, std::string_view text) {
+  const std::size_t close = text.find("): ");
+  const std::size_t open = close == std::string_view::npos ? close : text.rfind('(', close);
+  const auto line =
+      open == std::string_view::npos ? std::nullopt : parse_integer(text.substr(open + 1, close - open - 1));
+  if (!line) return {.function = catalog.intern(text)};
+  return {
+      .function = catalog.intern(text.substr(close + 3)), .file = catalog.intern(text.substr(0, open)), .line = *line};
+}
+
+}  // namespace
+
+std::string stack_text(const Catalog& catalog, StackId stack) {
+  std::string text;
+  for (int depth = 0; is_set(stack) && depth < kMostFrames; ++depth) {
+    const Stack& frame = catalog.stacks[stack];
+    if (depth > 0) text += ';';
+    if (is_set(frame.file)) text += fmt::format("{}({}): ", catalog.text(frame.file), frame.line);
+    text += catalog.text(frame.function);
+    stack = frame.caller;
+  }
+  return text;
+}
+
+StackId intern_stack(Catalog& catalog, std::string_view text) {
+  StackId caller{};
+  const std::vector<std::string_view> frames = split(text, ';');
+  for (auto at = frames.rbegin(); at != frames.rend(); ++at) {
+    if (trimmed(*at).empty()) continue;
+    Stack frame = frame_of(catalog, trimmed(*at));
+    frame.caller = caller;
+    caller = catalog.intern(frame);
+  }
+  return caller;
+}
+
+}  // namespace warpglass::formats
