@@ -70,4 +70,6 @@ std::unique_ptr<Command> report_command();
 
 std::unique_ptr<Command> export_command();
 
+std::unique_ptr<Command> probe_command();
+
 }  // namespace warpglass::cli

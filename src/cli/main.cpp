@@ -21,6 +21,8 @@ Commands all_commands() {
 
   commands.push_back(export_command());
 
+  commands.push_back(probe_command());
+
   return commands;
 }
 

@@ -6,6 +6,7 @@
 #include "base/proc.hpp"
 #include "capture/untraced_runtimes.hpp"
 #include "engine/inputs.hpp"
+#include "probe/saved_ceilings.hpp"
 
 namespace warpglass {
 namespace {
@@ -148,6 +149,7 @@ Result<Recorded> Recorder::finish() {
   sampler_.reset();
   let_tracers_flush();
   receiver_.finish();
+  apply_saved_ceilings(catalog());
   builder_.commit();
   if (file_) {
     if (const Status status = file_->finish(); !status) warn_(status.error().while_doing(path_ + " is incomplete"));

@@ -18,3 +18,6 @@ stand_in(cupti cupti 13 cupti_activity.cpp cupti_sampling.cpp)
 add_executable(cuda_program cuda_program.cpp)
 target_link_libraries(cuda_program PRIVATE stand_in_cuda stand_in_cupti stand_in_machine LibLZMA::LibLZMA)
 set_target_properties(cuda_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPGLASS_TEST_DIR})
+
+stand_in(cuda_for_probe cuda 1 cuda.cpp cuda_for_probe.cpp)
+set_target_properties(stand_in_cuda_for_probe PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${WARPGLASS_TEST_DIR}/stand_ins/probe)

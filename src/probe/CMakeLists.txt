@@ -1,0 +1,12 @@
+find_package(hwy REQUIRED)
+
+warpglass_library(probe
+  SOURCES cpu_bench.cpp cpu_kernels.cpp cuda_bench.cpp opencl_bench.cpp probe.cpp ptx.cpp saved_ceilings.cpp
+  USES warpglass_model
+  PRIVATE_USES hwy::hwy OpenCL::Headers)
+
+warpglass_tests(probe SOURCES probe_test.cpp USES warpglass_engine Boost::json NEEDS warpglass stand_in_cuda_for_probe)
+if(BUILD_TESTING AND CUDAToolkit_FOUND)
+  target_include_directories(probe_test SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_definitions(probe_test PRIVATE WARPGLASS_PTXAS="${CUDAToolkit_BIN_DIR}/ptxas")
+endif()

@@ -1,0 +1,57 @@
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
+
+#include "base/shared_library.hpp"
+
+namespace warpglass::probe {
+
+// The part of OpenCL 1.2 that the probe uses.
+struct OpenClApi {
+  SharedLibrary library;
+  bool is_whole = true;
+
+  template <class Function>
+  Function* bound(const char* name) {
+    Function* function = nullptr;
+    is_whole &= library.bind(name, function);
+    return function;
+  }
+
+#define FUNCTION(name) decltype(&::name) name = bound<decltype(::name)>(#name)
+  FUNCTION(clGetPlatformIDs);
+  FUNCTION(clGetDeviceIDs);
+  FUNCTION(clGetDeviceInfo);
+  FUNCTION(clCreateContext);
+  FUNCTION(clReleaseContext);
+  FUNCTION(clCreateCommandQueue);
+  FUNCTION(clReleaseCommandQueue);
+  FUNCTION(clCreateBuffer);
+  FUNCTION(clReleaseMemObject);
+  FUNCTION(clCreateProgramWithSource);
+  FUNCTION(clBuildProgram);
+  FUNCTION(clReleaseProgram);
+  FUNCTION(clCreateKernel);
+  FUNCTION(clReleaseKernel);
+  FUNCTION(clSetKernelArg);
+  FUNCTION(clEnqueueNDRangeKernel);
+  FUNCTION(clEnqueueFillBuffer);
+  FUNCTION(clEnqueueCopyBuffer);
+  FUNCTION(clEnqueueReadBuffer);
+  FUNCTION(clEnqueueWriteBuffer);
+  FUNCTION(clEnqueueMapBuffer);
+  FUNCTION(clEnqueueUnmapMemObject);
+  FUNCTION(clFinish);
+#undef FUNCTION
+
+  // Zero when the device does not say.
+  template <class T>
+  T info(cl_device_id device, cl_device_info what) const {
+    T value{};
+    return clGetDeviceInfo(device, what, sizeof value, &value, nullptr) == CL_SUCCESS ? value : T{};
+  }
+};
+
+}  // namespace warpglass::probe
