@@ -5,3 +5,4 @@ target_link_libraries(warpglass_test_support PUBLIC warpglass_store GTest::gmock
 target_compile_definitions(warpglass_test_support PRIVATE
   WARPGLASS_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WARPGLASS_BUILD_DIR="${PROJECT_BINARY_DIR}")
 add_subdirectory(stand_ins)
+add_subdirectory(e2e)

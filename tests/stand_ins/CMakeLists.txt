@@ -21,3 +21,6 @@ set_target_properties(cuda_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPGLA
 
 stand_in(cuda_for_probe cuda 1 cuda.cpp cuda_for_probe.cpp)
 set_target_properties(stand_in_cuda_for_probe PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${WARPGLASS_TEST_DIR}/stand_ins/probe)
+add_executable(nvtx_program nvtx_program.cpp)
+warpglass_use_toolkit_cupti(nvtx_program)
+set_target_properties(nvtx_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPGLASS_TEST_DIR})

@@ -1,0 +1,107 @@
+"""Runs the built product as its user would. CTest passes the build folder in WARPGLASS_BUILD."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("WARPGLASS_BUILD", ROOT / "build"))
+DATA = Path(os.environ.get("WARPGLASS_TEST_DATA", ROOT.parent / "shared"))
+WARPGLASS = BUILD / "bin/warpglass"
+TRACER = BUILD / "lib/warpglass/libwarpglass-tracer.so"
+CUDA_PROGRAM = BUILD / "testing/cuda_program"
+OPENCL_PIPELINE = BUILD / "examples/opencl_pipeline"
+UPLOAD_RECORDING = ROOT / "tests/fixtures/h100/pageable-upload.cupti.xz"
+SYSTEM_PYTHON = "/usr/bin/python3"
+PATIENCE = 120
+
+needs_data = unittest.skipUnless((DATA / "recordings").is_dir(), "the large test data is not here; see CONTRIBUTING.md")
+
+
+def cuda(steps):
+    """A command for the stand-in CUDA program; tests/stand_ins/README.md lists the steps."""
+    return [CUDA_PROGRAM, *steps.split()]
+
+
+def named(rows, name):
+    (row,) = (row for row in rows if row["name"] == name)
+    return row
+
+
+def total(report, key):
+    return sum(device[key] for device in report["devices"])
+
+
+def problems(report):
+    return "\n".join(f"{problem['detail']} {problem['fix']}" for problem in report["loss"]["problems"])
+
+
+class Case(unittest.TestCase):
+    """Works in a folder of its own, on a machine with one stand-in GPU."""
+
+    has_gpu = True
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.environment = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
+        self.environment |= {
+            "LD_LIBRARY_PATH": str(BUILD / "testing/stand_ins"),
+            "STAND_IN_GPUS": "1" if self.has_gpu else "0",
+            "XDG_CACHE_HOME": str(BUILD / "testing/cache"),
+        }
+
+    def start(self, *command, env=None, **options):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        process = subprocess.Popen(
+            [str(word) for word in command],
+            cwd=self.folder,
+            env=self.environment | (env or {}),
+            text=True,
+            **pipes | options,
+        )
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        return process
+
+    def finish(self, process, status=0, text=None):
+        out, err = process.communicate(text, timeout=PATIENCE)
+        self.assertEqual(process.returncode, status, err)
+        return subprocess.CompletedProcess(process.args, status, out, err)
+
+    def warpglass(self, *words, status=0, **options):
+        return self.finish(self.start(WARPGLASS, *words, **options), status)
+
+    def start_run(self, command, *flags, **options):
+        return self.start(WARPGLASS, "run", "-o", "out.warp", *flags, "--", *command, **options)
+
+    def report(self, path="out.warp"):
+        return json.loads(self.warpglass("report", "--json", path).stdout)
+
+    def record(self, command, *flags, status=0, **options):
+        """Gives the report, and leaves what the run printed in `self.output`."""
+        self.output = self.finish(self.start_run(command, *flags, **options), status)
+        return self.report()
+
+    def expect_line(self, process, line):
+        self.assertEqual(process.stdout.readline(), line + "\n")
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            self.assertLess(time.monotonic(), deadline, "waited in vain")
+            time.sleep(0.05)
+
+    def kernels_so_far(self, path="out.warp"):
+        result = subprocess.run([WARPGLASS, "report", "--json", self.folder / path], capture_output=True, check=False)
+        return total(json.loads(result.stdout), "kernels") if result.returncode == 0 else 0
+
+    def assert_nothing_lost(self, report):
+        loss = report["loss"]
+        lost = [loss[key] for key in ("dropped_events", "unreadable_events", "untimed_events", "truncated", "untraced")]
+        self.assertFalse(any(lost), loss)
