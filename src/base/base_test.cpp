@@ -144,5 +144,14 @@ TEST(CuptiSearch, SaysHowToGetOne) {
   EXPECT_THAT(library.error().fix, HasSubstr("pip install nvidia-cuda-cupti-cu12"));
 }
 
+TEST(Units, AreReadAsPeopleWriteThem) {
+  EXPECT_EQ(must(parse_duration("1.5")), std::chrono::milliseconds{1500});
+  EXPECT_EQ(must(parse_duration("5m")), std::chrono::minutes{5});
+  EXPECT_EQ(must(parse_size("2 GB")), 2'000'000'000);
+  EXPECT_EQ(must(parse_size("32MiB")), 32 << 20);
+  for (const char* bad : {"", "-1s", "s", "5 parsecs", "1.2.3", "99999999999h"})
+    EXPECT_FALSE(parse_duration(bad)) << bad;
+}
+
 }  // namespace
 }  // namespace warpglass::test

@@ -7,3 +7,5 @@ warpglass_library(capture
   PRIVATE_USES ${IBERTY_LIBRARY})
 
 add_subdirectory(stacks)
+
+warpglass_tests(capture SOURCES capture_test.cpp USES warpglass_capture)

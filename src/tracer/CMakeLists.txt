@@ -20,5 +20,5 @@ set_target_properties(warpglass_tracer PROPERTIES
   OUTPUT_NAME warpglass-tracer LIBRARY_OUTPUT_DIRECTORY ${WARPGLASS_LIB_DIR}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-warpglass_tests(tracer SOURCES cuda/cupti_abi_test.cpp opencl/clock_fit_test.cpp USES warpglass_tracer_parts)
+warpglass_tests(tracer SOURCES tracer_test.cpp cuda/cupti_abi_test.cpp USES warpglass_tracer_parts)
 warpglass_use_toolkit_cupti(tracer_test)

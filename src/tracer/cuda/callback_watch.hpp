@@ -13,9 +13,7 @@ class CallbackWatch {
   // After the callback has been registered. `in_cupti` is any address within the library.
   CallbackWatch(const void* in_cupti, const void* callback);
 
-  // False when the variable was not found; the watch then never fires.
-  bool is_watching() const { return variable_ != nullptr; }
-  // The tool that has the callback now, unless that is still us.
+  // The tool that has the callback now, unless that is still us, or the variable was not found.
   std::optional<std::string> usurper() const;
 
  private:
