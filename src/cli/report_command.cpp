@@ -1,7 +1,9 @@
-#include "base/units.hpp"
+#include <unistd.h>
+
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "engine/inputs.hpp"
+#include "report/report.hpp"
 
 namespace warpglass::cli {
 namespace {
@@ -20,7 +22,10 @@ class ReportCommand final : public Command {
   Result<int> run(const std::vector<std::string>& operands) override {
     const auto recording = open_inputs(operands);
     if (!recording) return recording.error();
-    const Status status = print(count_of(recording->row_count(), "event\n", "events\n"));
+    const auto analysis = analyse(*recording);
+    if (!analysis) return analysis.error();
+    const TextOptions layout{.width = terminal_width(STDOUT_FILENO), .colour = wants_colour(STDOUT_FILENO)};
+    const Status status = print(json_ ? json_report(*analysis) : text_report(*analysis, layout));
     return status ? Result<int>{kDone} : status.error();
   }
 
