@@ -5,10 +5,10 @@
 
 #include <csignal>
 #include <cstring>
-#include <deque>
 #include <functional>
 #include <iostream>
 #include <map>
+#include <random>
 #include <thread>
 
 #include "base/files.hpp"
@@ -73,6 +73,7 @@ void launch(std::uint64_t time, std::uint64_t start, std::uint64_t end) {
 
 // Kernels of uneven length, each for about half of its period.
 void launch_kernels(std::uint64_t count, std::uint64_t per_second) {
+  std::minstd_rand jitter;
   const std::uint64_t first = stamp();
   const std::uint64_t period = 1'000'000'000 / per_second;
   for (std::uint64_t index = 0; index < count; ++index) {
@@ -80,7 +81,8 @@ void launch_kernels(std::uint64_t count, std::uint64_t per_second) {
     if (const std::uint64_t present = index % 64 == 0 || period > 10'000 ? stamp() : time; time > present) {
       std::this_thread::sleep_for(Duration{time - present});
     }
-    launch(time, time + 250, time + 250 + period / 2 + index * 2654435761U % 97);
+    const std::uint64_t start = time + 250 + jitter() % (period / 8 + 1);
+    launch(time + jitter() % 50, start, start + period * 7 / 16 + jitter() % (period / 8 + 1));
   }
 }
 
