@@ -162,7 +162,8 @@ struct DeviceKernels {
 
 struct KernelFacts {
   std::vector<Kernel> table;  // the whole file and all its devices, by full name, most time first
-  std::vector<Peaks> peaks;   // by device id
+  std::vector<Device> devices;  // by id
+std::vector<Peaks> peaks;  // likewise
   std::vector<DeviceKernels> steady;
   bool repeats = false;  // whether the steady range is one of steps, not the whole run
   // How long, within the steady range, the host was in calls that wait for a device. Empty when no call was traced.

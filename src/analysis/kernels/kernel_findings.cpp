@@ -13,8 +13,6 @@ namespace warpglass {
 namespace {
 
 constexpr double kLeastSpeedup = 1.1;
-// Starting, filling and draining the device takes this long whatever the kernel does.
-constexpr Duration kFixedKernelTime = std::chrono::microseconds{6};
 // Between these shares of busy time, the device goes from waiting on the host to being the limit.
 constexpr double kHostLimitedBusy = 0.75;
 constexpr double kDeviceLimitedBusy = 0.92;
@@ -32,25 +30,6 @@ struct Culprits {
   const Launches* lead_launches = nullptr;
   Diagnosis diagnosis;
 };
-
-Duration saving_of(const Diagnosis& diagnosis, const Launches& launches) {
-  const double changeable = std::max(0.0, 1 - fraction(kFixedKernelTime, launches.mean()));
-  return scaled(diagnosis.fills_idle_sms ? launches.alone : launches.exposed, changeable * (1 - 1 / diagnosis.gain));
-}
-
-// One root cause: of the faults that launches have, the one whose cure gains the most.
-std::optional<Diagnosis> diagnose(const Subject& subject) {
-  if (subject.kernel.traits.only_waits() || subject.kernel.overruns > 0) return std::nullopt;
-  if (subject.launches.mean() <= kFixedKernelTime) return std::nullopt;
-  std::optional<Diagnosis> best;
-  for (const auto rule : {tensor_cores_unused, misaligned_gemm, small_grid, low_occupancy, uncoalesced_access,
-                          divergence, unstable_kernel}) {
-    std::optional<Diagnosis> found = rule(subject);
-    if (found && (!best || saving_of(*found, subject.launches) > saving_of(*best, subject.launches)))
-      best = std::move(found);
-  }
-  return best;
-}
 
 // When a model's products go to 16 bits, so do the tensors between them.
 Duration saving_between_products(const DeviceKernels& device, Duration fp32_product_time) {

@@ -181,7 +181,8 @@ KernelFacts KernelFold::finish() {
     const auto id = static_cast<DeviceId>(index);
     const auto& attribution = state.devices[index].attribution;
     counters.push_back(attribution ? attribution->finish() : Attribution{catalog, id, state.steady}.finish());
-    facts.peaks.push_back(peaks_of(catalog.devices[id], counters.back().sm_clock_hz));
+    facts.devices.push_back(catalog.devices[id]);
+facts.peaks.push_back(peaks_of(catalog.devices[id], counters.back().sm_clock_hz));
   }
   const auto complete = [&](NameId name, Kernel& kernel) {
     kernel.counters = counters[index_of(kernel.device)].of(name);

@@ -1,5 +1,6 @@
 #include "analysis/kernels/kernel_kind.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "analysis/vocabulary.hpp"
@@ -9,16 +10,6 @@ namespace warpglass {
 namespace {
 
 constexpr std::size_t kLongestReadName = 4096;
-
-std::string_view without_parameters(std::string_view name) {
-  if (!name.ends_with(')')) return name;
-  std::size_t depth = 0;
-  for (std::size_t at = name.size() - 1; at > 0; --at) {
-    if (name[at] == ')') ++depth;
-    if (name[at] == '(' && --depth == 0) return name.substr(0, at);
-  }
-  return name;
-}
 
 KernelKind kind_of(std::string_view name) {
   if (contains_any(name, {"nccl", "rccl", "cross_device_reduce", "nvshmem"})) return KernelKind::communication;
@@ -79,7 +70,30 @@ std::int64_t element_bytes_of(std::string_view name) {
   return contains_any(name, {"_f16", "_bf16", "h884", "h1688", "h16816", "h161616"}) ? 2 : 4;
 }
 
+// PyTorch's operators share a few templates, and differ only in the functor that follows some numbers.
+std::string functor_first(const std::string& name) {
+  for (const std::string_view wrapper : {"elementwise", "reduce"}) {
+    const std::size_t open = name.find('<');
+    if (open == std::string::npos || !contains(name.substr(0, open), std::string{wrapper} + "_kernel")) continue;
+    const std::size_t start = name.find_first_not_of("0123456789, ", open + 1);
+    if (start == open + 1 || start == std::string::npos) continue;
+    const std::size_t end = std::min({name.find('(', start), name.find(", std::array<", start), name.find(", at::detail::Array<", start)});
+    return std::string{wrapper} + ": " + name.substr(start, end - start);
+  }
+  return name;
+}
+
 }  // namespace
+
+std::string_view without_parameters(std::string_view name) {
+  if (!name.ends_with(')')) return name;
+  std::size_t depth = 0;
+  for (std::size_t at = name.size() - 1; at > 0; --at) {
+    if (name[at] == ')') ++depth;
+    if (name[at] == '(' && --depth == 0) return name.substr(0, at);
+  }
+  return name;
+}
 
 KernelTraits traits_of_kernel(std::string_view name) {
   const std::string text = lowercased(without_parameters(name).substr(0, kLongestReadName));
@@ -105,7 +119,7 @@ std::string short_kernel_name(std::string_view name, std::size_t width) {
   if (const std::size_t open = text.find("<cutlass_"); text.starts_with("cutlass") && text.ends_with('>')) {
     if (open != std::string::npos) text = text.substr(open + 1, text.size() - open - 2);
   }
-  return shortened(text.empty() ? "(unnamed)" : text, width);
+  return shortened(text.empty() ? "(unnamed)" : functor_first(text), width);
 }
 
 }  // namespace warpglass

@@ -36,6 +36,8 @@ struct KernelTraits {
 
 KernelTraits traits_of_kernel(std::string_view name);
 
+// A demangled name less its parameter list.
+std::string_view without_parameters(std::string_view name);
 // For people: printable, within the width, and without the return type, parameters and common namespaces.
 std::string short_kernel_name(std::string_view name, std::size_t width = 60);
 

@@ -14,6 +14,8 @@ constexpr double kMainShapeShare = 0.7;
 // Percent of peak. Refresh and turning between reads and writes keep DRAM lower than the pipes.
 constexpr double kReachableMemory = 80;
 constexpr double kReachablePipe = 90;
+// Starting, filling and draining the device takes this long whatever the kernel does.
+constexpr Duration kFixedKernelTime = std::chrono::microseconds{6};
 
 }  // namespace
 
@@ -37,6 +39,24 @@ void Subject::cite(std::vector<std::string>& evidence, std::initializer_list<Rat
     if (const auto percent = rate(which)) parts.push_back(fmt::format("{} {:.0f}%", label_of(which), *percent));
   }
   if (!parts.empty()) evidence.push_back("while it runs: " + joined(parts, ", "));
+}
+
+Duration saving_of(const Diagnosis& diagnosis, const Launches& launches) {
+  const double changeable = std::max(0.0, 1 - fraction(kFixedKernelTime, launches.mean()));
+  return scaled(diagnosis.fills_idle_sms ? launches.alone : launches.exposed, changeable * (1 - 1 / diagnosis.gain));
+}
+
+std::optional<Diagnosis> diagnose(const Subject& subject) {
+  if (subject.kernel.traits.only_waits() || subject.kernel.overruns > 0) return std::nullopt;
+  if (subject.launches.mean() <= kFixedKernelTime) return std::nullopt;
+  std::optional<Diagnosis> best;
+  for (const auto rule : {tensor_cores_unused, misaligned_gemm, small_grid, low_occupancy, uncoalesced_access,
+                          divergence, unstable_kernel}) {
+    std::optional<Diagnosis> found = rule(subject);
+    if (found && (!best || saving_of(*found, subject.launches) > saving_of(*best, subject.launches)))
+      best = std::move(found);
+  }
+  return best;
 }
 
 std::string_view label_of(Rate rate) {

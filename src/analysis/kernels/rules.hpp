@@ -42,6 +42,11 @@ std::optional<Diagnosis> uncoalesced_access(const Subject& subject);
 std::optional<Diagnosis> divergence(const Subject& subject);
 std::optional<Diagnosis> unstable_kernel(const Subject& subject);
 
+// One root cause: of the faults that the rules find, the one whose cure gains the most.
+std::optional<Diagnosis> diagnose(const Subject& subject);
+// The device time that the cure would save.
+Duration saving_of(const Diagnosis& diagnosis, const Launches& launches);
+
 // For people: "SMs active".
 std::string_view label_of(Rate rate);
 // "64x16384", without the trailing ones.
