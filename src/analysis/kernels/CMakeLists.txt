@@ -5,5 +5,7 @@ warpglass_library(kernels
   USES warpglass_model
   PRIVATE_USES warpglass_analysis)
 
-warpglass_tests(kernels SOURCES table_test.cpp USES warpglass_kernels)
+warpglass_tests(kernels
+  SOURCES attribution_test.cpp recordings_test.cpp rules_test.cpp table_test.cpp
+  USES warpglass_kernels warpglass_formats Boost::json)
 warpglass_use_toolkit_cupti(kernels_test)

@@ -85,7 +85,7 @@ Finding finding_of(Culprits culprits, const SteadyTime& time) {
   const Launches& launches = *culprits.lead_launches;
   const auto others = static_cast<std::int64_t>(culprits.kernels.size() - 1);
   const std::string who =
-      others == 0 ? "It takes" : fmt::format("It and {} like it take", count_of(others, "kernel", "kernels"));
+      others == 0 ? "It takes" : fmt::format("It and {} more like it take", others);
   diagnosis.evidence.push_back(fmt::format(
       "{} of {} each, which could be about {:.{}f} times as fast", count_of(launches.count, "launch", "launches"),
       format_duration(launches.mean()), diagnosis.gain, diagnosis.gain < 10 ? 1 : 0));

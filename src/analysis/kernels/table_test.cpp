@@ -2,18 +2,21 @@
 #include <cuda_occupancy.h>
 #endif
 
-#include "analysis/kernels/kernel_fold.hpp"
-#include "support/environment.hpp"
+#include "analysis/kernels/kernel_search.hpp"
+#include "analysis/kernels/operator_work.hpp"
+#include "analysis/kernels/roofline.hpp"
+#include "analysis/kernels/test_timeline.hpp"
 
 namespace warpglass {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr DeviceLimits kHopper{.sm_count = 132, .compute_major = 9};
+using namespace test;
+using testing::HasSubstr;
 
 LaunchShape block_of(std::int64_t threads, std::int64_t registers, std::int64_t shared_bytes) {
-  return {.grid = {1000, 1, 1}, .block = {threads, 1, 1}, .registers = registers, .shared_bytes = shared_bytes};
+  return launch_of(1000, threads, registers, shared_bytes);
 }
 
 TEST(Distribution, IsExactForFewValues) {
@@ -115,48 +118,106 @@ TEST(Occupancy, AgreesWithTheToolkit) {
 }
 #endif
 
-class KernelTable : public testing::Test {
- protected:
-  Span kernel(std::string_view name, Duration start, Duration duration, std::int64_t threads = 256) {
-    return {.start = Time{start},
-            .duration = duration,
-            .track = stream,
-            .name = catalog.intern(name),
-            .shape = catalog.intern(block_of(threads, 32, 0)),
-            .kind = SpanKind::kernel};
-  }
-  KernelFacts fold(const std::vector<Span>& spans, TimeRange steady = {}) const {
-    KernelFold fold{catalog, steady};
-    for (const Span& span : spans) fold.add(span);
-    return fold.finish();
-  }
-
-  Catalog catalog;
-  DeviceId device = catalog.devices.add({.limits = kHopper});
-  TrackId stream = catalog.tracks.add({.device = device});
-};
+using KernelTable = KernelTimeline;
 
 TEST_F(KernelTable, CoversTheWholeFileWhileRulesGetTheSteadyRange) {
-  const KernelFacts facts = fold({kernel("init", 0ms, 9ms), kernel("step", 10ms, 1ms), kernel("step", 12ms, 2ms, 32)},
-                                 {Time{10ms}, Time{20ms}});
-  ASSERT_EQ(facts.table.size(), 2);
-  EXPECT_EQ(facts.table[0].name, "init");
-  const Kernel& step = facts.table[1];
+  run("init", 9ms);
+  run("step", 1ms);
+  run("step", 2ms, launch_of(1000, 32));
+  const KernelFacts found = facts({Time{9ms}, Time{20ms}});
+  ASSERT_EQ(found.table.size(), 2);
+  EXPECT_EQ(found.table[0].name, "init");
+  const Kernel& step = found.table[1];
   EXPECT_EQ(step.durations.total, 3ms);
   ASSERT_EQ(step.launches.size(), 2);
   EXPECT_EQ(step.launches[0].occupancy.value().share, 0.5);
-  ASSERT_EQ(facts.steady_on(device)->kernels.size(), 1);
-  EXPECT_EQ(facts.steady_on(device)->kernels[0].name, "step");
+  ASSERT_EQ(found.steady_on(device)->kernels.size(), 1);
+  EXPECT_EQ(found.steady_on(device)->kernels[0].name, "step");
 }
 
 TEST_F(KernelTable, FlagsAnOverrunAndDoesNotRankOnIt) {
-  const KernelFacts facts = fold({kernel("late", 0ms, 3s), kernel("real", 1ms, 90ms), kernel("dependent", 2ms, 5ms)});
-  EXPECT_EQ(facts.table[0].name, "real");
-  EXPECT_EQ(facts.table[0].durations.total, 90ms);
-  EXPECT_EQ(facts.table[0].overruns, 0);
-  EXPECT_EQ(facts.table[2].name, "late");
-  EXPECT_EQ(facts.table[2].overruns, 1);
-  EXPECT_EQ(facts.table[2].overrun_time, 2999ms);
+  add(kernel("late", Time{}, 3s));
+  add(kernel("real", Time{1ms}, 90ms));
+  add(kernel("dependent", Time{2ms}, 5ms));
+  const KernelFacts found = facts();
+  EXPECT_EQ(found.table[0].name, "real");
+  EXPECT_EQ(found.table[0].durations.total, 90ms);
+  EXPECT_EQ(found.table[0].overruns, 0);
+  EXPECT_EQ(found.table[2].name, "late");
+  EXPECT_EQ(found.table[2].overruns, 1);
+  EXPECT_EQ(found.table[2].overrun_time, 2999ms);
+}
+
+TEST_F(KernelTable, GivesAProductItsFlopsFromItsOperator) {
+  const auto launch = [&](std::string_view name, Time at, Link link) {
+    add({.start = at, .duration = 5us, .link = link, .track = thread, .name = catalog.intern("cudaLaunchKernel"), .kind = SpanKind::call});
+    Span span = kernel(name, at + 10ms, 1ms);
+    span.link = link;
+    add(span);
+  };
+  add({.duration = 2ms, .track = thread, .name = catalog.intern("aten::addmm"),
+       .inputs = catalog.intern(R"([[[8192],[8192,6000],[6000,8192],[],[]],["c10::Half","c10::Half","c10::Half","Scalar","Scalar"]])"),
+       .kind = SpanKind::op});
+  launch("nvjet_hsh_256x128_TNT", Time{10us}, Link{1});
+  launch("splitKreduce_kernel", Time{1500us}, Link{2});
+  launch("nvjet_hsh_64x8_NNT", Time{3ms}, Link{3});
+
+  const KernelFacts found = facts();
+  const Roofline roofline = kernel_named(found, "nvjet_hsh_256x128_TNT").roofline.value();
+  EXPECT_NEAR(roofline.flops_per_second.value(), 2.0 * 8192 * 8192 * 6000 / 1e-3, 1e6);
+  EXPECT_NEAR(roofline.compute_share.value(), 0.814, 0.001);
+  EXPECT_EQ(roofline.bound, Bound::compute);
+  EXPECT_FALSE(kernel_named(found, "splitKreduce_kernel").roofline);
+  EXPECT_FALSE(kernel_named(found, "nvjet_hsh_64x8_NNT").roofline);
+}
+
+TEST(MatrixProduct, IsReadOnlyFromSoundShapes) {
+  EXPECT_EQ(matrix_product_of("aten::bmm", R"([[[7,64,128],[7,128,32]],["float","float"]])").value().batch, 7);
+  for (const char* inputs : {"", "[[[", R"([[[64,128],[127,32]],["float","float"]])", R"([[[64,128]],["float"]])",
+                             R"([[[-64,128],[128,32]],["float","float"]])", R"([[[64,128],[128,32]],["long)",
+                             R"([[[99999999999999999999,1],[1,1]],["float"]])"}) {
+    EXPECT_FALSE(matrix_product_of("aten::mm", inputs)) << inputs;
+  }
+  EXPECT_FALSE(matrix_product_of("aten::add", R"([[[4,4],[4,4]],["float","float"]])"));
+}
+
+TEST(Peaks, AreMeasuredElseRatedElseFromTheClock) {
+  Device card{.name = "NVIDIA H100 PCIe", .limits = kHopper};
+  EXPECT_EQ(peaks_of(card, {}).memory_bytes_per_second.value().value, 2e12);
+  card.measured.memory_bytes_per_second = 1'800'000'000'000;
+  EXPECT_TRUE(peaks_of(card, {}).memory_bytes_per_second.value().is_measured);
+  card.name = "A card to come";
+  EXPECT_FALSE(peaks_of(card, {}).fp32_flops);
+  EXPECT_EQ(peaks_of(card, 1e9).fp32_flops.value().value, 132 * 256e9);
+}
+
+TEST(KernelName, IsShortenedToWhatTellsItApart) {
+  EXPECT_EQ(short_kernel_name("void cutlass::Kernel2<cutlass_80_simt_sgemm_nn_align1>(cutlass_80::Params)"), "cutlass_80_simt_sgemm_nn_align1");
+  EXPECT_EQ(short_kernel_name("void at::native::vectorized_elementwise_kernel<4, at::native::CUDAFunctor_add<float>, std::array<char*, 3ul> >(int, float)"),
+            "elementwise: CUDAFunctor_add<float>");
+  EXPECT_EQ(short_kernel_name("scale(float*, int)"), "scale");
+  EXPECT_EQ(short_kernel_name(")"), ")");
+  EXPECT_THAT(short_kernel_name("a\x1b[2J"), testing::Not(HasSubstr("\x1b")));
+}
+
+TEST_F(KernelTable, IsSearchedByExpressionOrByPlainText) {
+  run("void ns::apply<ns::Add<float>>(float*)", 3ms);
+  run("void ns::apply<ns::Mul<float>>(float*)", 2ms);
+  run("tile128" + std::string(500'000, 'a'), 1ms);
+  const KernelFacts found = facts();
+  const auto count = [&](std::string_view pattern) { return must(kernels_matching(found, pattern)).size(); };
+  EXPECT_EQ(count("(?:Add|Mul)<"), 2);
+  EXPECT_EQ(count("Mul<float>>(float*"), 1);
+  EXPECT_EQ(count(R"(^tile\d+(a|b)*$)"), 1);
+  EXPECT_THAT(error_of(kernels_matching(found, "Div")), HasSubstr("no kernel's name matches"));
+  EXPECT_THAT(error_of(kernels_matching(found, "(Div")), HasSubstr("cannot use"));
+  EXPECT_THAT(error_of(kernels_matching(found, "((b{999}){999}){999}")), HasSubstr("repeats too much"));
+  EXPECT_THAT(error_of(kernels_matching(found, R"((a*)*\1b)")), HasSubstr("back-references"));
+
+  EXPECT_THAT(ncu_command(found, found.table[1], "./app").value(), HasSubstr("'regex:apply<.*Mul' --launch-skip 0"));
+  catalog.devices.edit(device).limits.warp_size = 64;
+  const KernelFacts on_amd = facts();
+  EXPECT_FALSE(ncu_command(on_amd, on_amd.table[1], "./app"));
 }
 
 }  // namespace
