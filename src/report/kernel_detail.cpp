@@ -39,7 +39,8 @@ std::optional<Diagnosis> diagnosis_of(const KernelFacts& facts, const Kernel& ke
 
 void write_times(Page& page, const Kernel& kernel) {
   const DurationStatistics& times = kernel.durations;
-  page.labelled("Time", fmt::format("{} in {}", format_duration(times.total), count_of(times.count, "launch", "launches")));
+  page.labelled("Time",
+                fmt::format("{} in {}", format_duration(times.total), count_of(times.count, "launch", "launches")));
   if (!times.deviation) return;
   page.labelled("Each", fmt::format("min {}, median {}, mean {}, p95 {}, p99 {}, max {}, deviation {}",
                                     format_duration(times.min), format_duration(times.median),
@@ -51,7 +52,8 @@ std::vector<std::string> shape_row(const Launches& launches, const DeviceLimits&
   const std::string absent{kNotAvailable};
   const LaunchShape shape = launches.shape.value_or(LaunchShape{});
   const bool has_waves = launches.occupancy && limits.sm_count > 0;
-  const double wave = has_waves ? static_cast<double>(launches.occupancy->blocks_per_sm) * static_cast<double>(limits.sm_count) : 1;
+  const double wave =
+      has_waves ? static_cast<double>(launches.occupancy->blocks_per_sm) * static_cast<double>(limits.sm_count) : 1;
   return {blocks_in(shape) > 0 ? format_sizes(shape.grid) : absent,
           threads_in_block(shape) > 0 ? format_sizes(shape.block) : absent,
           format_count(launches.count),
@@ -65,30 +67,45 @@ std::vector<std::string> shape_row(const Launches& launches, const DeviceLimits&
 
 void write_shapes(Page& page, const Kernel& kernel, const Device& device) {
   if (kernel.launches.size() == 1 && !kernel.launches[0].shape) return page.labelled("Shapes", "not recorded");
-  TextTable table{{{"Grid", TextColumn::text}, {"Block", TextColumn::text}, {"Launches"}, {"Mean"}, {"Registers"},
-                   {"Shared"}, {"Most occupancy"}, {"Blocks/SM", TextColumn::extra}, {"Waves", TextColumn::extra}}};
+  TextTable table{{{"Grid", TextColumn::text},
+                   {"Block", TextColumn::text},
+                   {"Launches"},
+                   {"Mean"},
+                   {"Registers"},
+                   {"Shared"},
+                   {"Most occupancy"},
+                   {"Blocks/SM", TextColumn::extra},
+                   {"Waves", TextColumn::extra}}};
   std::int64_t local_bytes = 0;
   for (const Launches& launches : kernel.launches) {
     if (table.rows.size() < kShapesInText) table.rows.push_back(shape_row(launches, device.limits));
     if (launches.shape) local_bytes = std::max(local_bytes, launches.shape->local_bytes);
   }
   page.labelled("Spills", local_bytes > 0 ? fmt::format("{} of local memory for each thread, for spilled registers or "
-                                                        "indexed arrays", format_bytes(local_bytes))
+                                                        "indexed arrays",
+                                                        format_bytes(local_bytes))
                                           : "no local memory was recorded");
   page.gap();
   page.table(std::move(table));
   if (kernel.launches.size() <= kShapesInText) return;
-  page.note("and " + count_of(static_cast<std::int64_t>(kernel.launches.size() - kShapesInText), "more shape", "more shapes"), Tone::faint);
+  page.note(
+      "and " + count_of(static_cast<std::int64_t>(kernel.launches.size() - kShapesInText), "more shape", "more shapes"),
+      Tone::faint);
 }
 
 std::string format_rate(Rate rate, double value) {
   switch (rate) {
-    case Rate::threads_per_warp: return fmt::format("{:.1f}", value);
-    case Rate::dram_bytes: return format_si(value, "B/s");
+    case Rate::threads_per_warp:
+      return fmt::format("{:.1f}", value);
+    case Rate::dram_bytes:
+      return format_si(value, "B/s");
     case Rate::warp_instructions:
-    case Rate::l1_sectors: return format_si(value, "/s");
-    case Rate::power: return fmt::format("{:.0f} W", value);
-    default: return fmt::format("{:.1f}%", value);
+    case Rate::l1_sectors:
+      return format_si(value, "/s");
+    case Rate::power:
+      return fmt::format("{:.0f} W", value);
+    default:
+      return fmt::format("{:.1f}%", value);
   }
 }
 
@@ -97,7 +114,8 @@ void write_counter_table(Page& page, const KernelCounters& counters) {
   for (std::size_t index = 0; index < kRateCount; ++index) {
     const auto rate = static_cast<Rate>(index);
     if (const std::optional<Estimate>& estimate = counters[rate]) {
-      table.rows.push_back({std::string{label_of(rate)}, format_rate(rate, estimate->value), format_rate(rate, estimate->error)});
+      table.rows.push_back(
+          {std::string{label_of(rate)}, format_rate(rate, estimate->value), format_rate(rate, estimate->error)});
     } else {
       table.rows.push_back({std::string{label_of(rate)}, std::string{kNotAvailable}, ""});
     }
@@ -122,11 +140,12 @@ void write_counters(Page& page, const Kernel& kernel, bool device_has_counters) 
   const std::optional<double> sectors = counters.value(Rate::l1_sectors);
   if (const double instructions = counters.value(Rate::warp_instructions).value_or(0); sectors && instructions > 0) {
     const std::optional<double> dram = counters.value(Rate::dram_bytes);
-    page.labelled("Sectors", fmt::format("{:.2f} for each instruction; a launch asks L1 for {}{}", *sectors / instructions,
-                                         format_si(*sectors * each * kSectorBytes, "B"),
+    page.labelled("Sectors", fmt::format("{:.2f} for each instruction; a launch asks L1 for {}{}",
+                                         *sectors / instructions, format_si(*sectors * each * kSectorBytes, "B"),
                                          dram ? ", and DRAM moves " + format_si(*dram * each, "B") : ""));
   }
-  if (const auto watts = counters.value(Rate::power)) page.labelled("Energy", fmt::format("{:.3g} J for each launch", *watts * each));
+  if (const auto watts = counters.value(Rate::power))
+    page.labelled("Energy", fmt::format("{:.3g} J for each launch", *watts * each));
 }
 
 std::string describe(const Peak& peak, std::string_view unit) {
@@ -137,15 +156,20 @@ void write_roofline(Page& page, const Kernel& kernel, const Peaks& peaks) {
   if (!kernel.roofline) return page.labelled("Roofline", "it takes counters, or the shapes of a matrix product");
   const Roofline& roofline = *kernel.roofline;
   const auto share = [](std::optional<double> part) { return part ? fmt::format("{:.0f}%", *part * 100) : "n/a"; };
-  page.labelled("Roofline", fmt::format("{}compute at {} of its ceiling, memory at {}",
-                                        roofline.bound ? fmt::format("{}-bound: ", name_of(*roofline.bound)) : "",
-                                        share(roofline.compute_share), share(roofline.memory_share)), Tone::strong);
+  page.labelled("Roofline",
+                fmt::format("{}compute at {} of its ceiling, memory at {}",
+                            roofline.bound ? fmt::format("{}-bound: ", name_of(*roofline.bound)) : "",
+                            share(roofline.compute_share), share(roofline.memory_share)),
+                Tone::strong);
   if (roofline.flops_per_second) {
     const std::optional<double> intensity = roofline.flops_per_byte();
-    page.labelled("", fmt::format("{}{}{}", roofline.from_shapes ? "" : "at most ", format_si(*roofline.flops_per_second, "FLOP/s"),
-                                  intensity ? fmt::format(", {:.{}f} FLOP for each byte", *intensity, *intensity < 10 ? 2 : 0) : ""));
+    page.labelled(
+        "",
+        fmt::format("{}{}{}", roofline.from_shapes ? "" : "at most ", format_si(*roofline.flops_per_second, "FLOP/s"),
+                    intensity ? fmt::format(", {:.{}f} FLOP for each byte", *intensity, *intensity < 10 ? 2 : 0) : ""));
   }
-  if (kernel.work) page.labelled("", "from recorded shapes; the longest product is " + format_product(kernel.work->longest));
+  if (kernel.work)
+    page.labelled("", "from recorded shapes; the longest product is " + format_product(kernel.work->longest));
   if (!peaks.memory_bytes_per_second) return;
   page.labelled("Ceilings", "memory " + describe(*peaks.memory_bytes_per_second, "B/s"));
   const auto write_ceiling = [&](std::string_view unit, const std::optional<Peak>& peak) {
@@ -193,11 +217,13 @@ Result<std::string> kernel_text_report(const Analysis& analysis, std::string_vie
   const auto found = kernels_matching(analysis.kernels, pattern);
   if (!found) return found.error();
   Page page{options};
-  for (const Kernel* kernel : std::span{*found}.first(std::min(found->size(), kKernelsInText))) write_detail(page, analysis, *kernel);
+  for (const Kernel* kernel : std::span{*found}.first(std::min(found->size(), kKernelsInText)))
+    write_detail(page, analysis, *kernel);
   if (found->size() > kKernelsInText) {
     page.gap();
     page.paragraph(fmt::format("These have the most time of the {} that match. Narrow the pattern, or use --json.",
-                               format_count(std::ssize(*found))), Tone::faint);
+                               format_count(std::ssize(*found))),
+                   Tone::faint);
   }
   return page.take();
 }

@@ -115,6 +115,8 @@ void Page::labelled(std::string_view label, std::string_view text, Tone tone) {
        kIndent + width, text, tone);
 }
 
+void Page::command(std::string_view text) { out_ += std::string(2 * kIndent, ' ') + printable(text) + '\n'; }
+
 void Page::table(TextTable table) {
   std::vector<std::string> titles;
   titles.reserve(table.columns.size());

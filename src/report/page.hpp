@@ -47,6 +47,8 @@ class Page {
   void note(std::string_view text, Tone tone = Tone::plain);
   // "  Evidence  text", wrapped under the text. An empty label continues the one before.
   void labelled(std::string_view label, std::string_view text, Tone tone = Tone::plain);
+  // On one line however long, so that it can be pasted into a shell.
+  void command(std::string_view text);
   void table(TextTable table);
 
   std::string take() { return std::move(out_); }

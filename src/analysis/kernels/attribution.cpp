@@ -110,7 +110,7 @@ std::optional<Estimate> Attribution::OwnReadings::mean() const {
 }
 
 Attribution::Attribution(const Catalog& catalog, DeviceId device, TimeRange steady)
-    : steady_(steady), trace_(device_coverage(catalog, device)), counters_(kChannels) {
+    : steady_(steady), trace_(device_coverage(catalog, device)), counters_(kChannels, true) {
   for (const Source& source : catalog.sources) {
     if (source.kind != SourceKind::counters || source.device != device) continue;
     has_counter_source_ = true;

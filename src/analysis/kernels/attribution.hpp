@@ -85,7 +85,7 @@ class Attribution {
   bool last_was_active_ = false;
 
   TimeShares power_shares_;
-  Regression power_{1};
+  Regression power_{1, false};
   std::optional<Time> last_power_reading_;
 };
 

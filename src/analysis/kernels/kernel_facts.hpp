@@ -157,13 +157,14 @@ struct DeviceKernels {
   Device device;
   std::vector<Kernel> kernels;  // most time first
   ElementwiseChains chains;
+  Duration busy{};              // covered by any kernel, copy or set
   std::string counters_absent;  // why no kernel has counters
 };
 
 struct KernelFacts {
-  std::vector<Kernel> table;  // the whole file and all its devices, by full name, most time first
+  std::vector<Kernel> table;    // the whole file and all its devices, by full name, most time first
   std::vector<Device> devices;  // by id
-std::vector<Peaks> peaks;  // likewise
+  std::vector<Peaks> peaks;     // likewise
   std::vector<DeviceKernels> steady;
   bool repeats = false;  // whether the steady range is one of steps, not the whole run
   // How long, within the steady range, the host was in calls that wait for a device. Empty when no call was traced.

@@ -68,30 +68,34 @@ std::map<Cause, Culprits> culprits_of(const DeviceKernels& device, bool repeats)
 }
 
 // Device time that is saved shortens the step only while the device is the limit, or the host waits for it.
-double speedup_from(Duration saving, const SteadyTime& time, std::optional<Duration> host_wait) {
+double speedup_from(double saved_share, const SteadyTime& time, std::optional<Duration> host_wait) {
   const double busy = std::min(fraction(time.busy, time.wall), 1.0);
-  const double saved = std::min(fraction(saving, time.wall), busy);
+  const double saved = std::min(saved_share, busy);
   const double limiting = std::clamp((busy - kHostLimitedBusy) / (kDeviceLimitedBusy - kHostLimitedBusy), 0.0, 1.0);
   const double waited = host_wait ? fraction(*host_wait, time.wall) : saved * busy;
   return 1 / (1 - std::min({saved, std::max(waited, saved * limiting), kMostSavedShare}));
 }
 
-std::string share_of_time(Duration part, const SteadyTime& time) {
-  return fmt::format("{:.0f}% of the time", 100 * std::min(fraction(part, time.wall), 1.0));
+// The caller may have left some steps out of its times, so shares go by way of the busy time, which both sides know.
+double share_of_wall(Duration part, const DeviceKernels& device, const SteadyTime& time) {
+  return std::min(fraction(part, device.busy), 1.0) * std::min(fraction(time.busy, time.wall), 1.0);
 }
 
-Finding finding_of(Culprits culprits, const SteadyTime& time) {
+std::string share_of_time(Duration part, const DeviceKernels& device, const SteadyTime& time) {
+  return fmt::format("{:.0f}% of the time", 100 * share_of_wall(part, device, time));
+}
+
+Finding finding_of(Culprits culprits, const DeviceKernels& device, const SteadyTime& time) {
   Diagnosis& diagnosis = culprits.diagnosis;
   const Launches& launches = *culprits.lead_launches;
   const auto others = static_cast<std::int64_t>(culprits.kernels.size() - 1);
-  const std::string who =
-      others == 0 ? "It takes" : fmt::format("It and {} more like it take", others);
+  const std::string who = others == 0 ? "It takes" : fmt::format("It and {} more like it take", others);
   diagnosis.evidence.push_back(fmt::format(
       "{} of {} each, which could be about {:.{}f} times as fast", count_of(launches.count, "launch", "launches"),
       format_duration(launches.mean()), diagnosis.gain, diagnosis.gain < 10 ? 1 : 0));
   return {.cause = diagnosis.cause,
           .summary = fmt::format("The kernel {} {}. {} {}.", short_kernel_name(culprits.lead->name), diagnosis.fault,
-                                 who, share_of_time(culprits.time, time)),
+                                 who, share_of_time(culprits.time, device, time)),
           .evidence = std::move(diagnosis.evidence),
           .advice = std::move(diagnosis.advice),
           .example = launches.longest};
@@ -103,7 +107,7 @@ Finding unfused_elementwise(const DeviceKernels& device, const SteadyTime& time)
       .cause = Cause::unfused_elementwise,
       .summary = fmt::format("Chains of elementwise kernels take {}, and each kernel of a chain reads and writes its "
                              "whole tensor again.",
-                             share_of_time(chains.time, time)),
+                             share_of_time(chains.time, device, time)),
       .evidence = {fmt::format("{} with {} kernels in all", count_of(chains.count, "chain", "chains"),
                                format_count(chains.kernels)),
                    fmt::format("one chain of {} kernels takes {}; fused, it would take about {}", chains.best_kernels,
@@ -128,12 +132,12 @@ std::vector<Finding> kernel_findings(const KernelFacts& facts, const SteadyTime&
   if (device == nullptr || time.wall <= Duration{}) return {};
   std::vector<Finding> findings;
   const auto weigh = [&](Finding finding, Duration saving) {
-    finding.speedup = speedup_from(saving, time, facts.host_wait);
+    finding.speedup = speedup_from(share_of_wall(saving, *device, time), time, facts.host_wait);
     finding.device = time.device;
     if (*finding.speedup >= kLeastSpeedup) findings.push_back(std::move(finding));
   };
   for (const auto& entry : culprits_of(*device, facts.repeats))
-    weigh(finding_of(entry.second, time), entry.second.saving);
+    weigh(finding_of(entry.second, *device, time), entry.second.saving);
   weigh(unfused_elementwise(*device, time), device->chains.saving);
   std::stable_sort(findings.begin(), findings.end(),
                    [](const Finding& a, const Finding& b) { return a.speedup > b.speedup; });

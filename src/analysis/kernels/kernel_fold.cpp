@@ -23,6 +23,8 @@ struct Stream {
 struct DeviceState {
   KernelTally steady{true};
   ElementwiseChains chains;
+  Duration busy{};  // in the steady range
+  Time busy_until = TimeRange{}.start;
   std::unique_ptr<Attribution> attribution;  // only for a device that has samples
   // Of the kernels so far, the one that ends last, and until when another one overlaps it.
   TrackId leader{};
@@ -67,7 +69,7 @@ struct KernelFold::State {
     }
   }
 
-  static void cut_overrun(KernelRun& run, Time next_start, DeviceState& device) {
+  void cut_overrun(KernelRun& run, Time next_start, DeviceState& device) const {
     const Duration overlap = run.start + run.duration - next_start;
     if (overlap <= kLongestOverlap) return;
     run.cut = overlap;
@@ -75,6 +77,8 @@ struct KernelFold::State {
     run.exposed = std::min(run.exposed, run.duration);
     run.alone = std::min(run.alone, run.duration);
     device.covered_until = next_start;
+    if (device.busy_until > next_start && holds(steady, run.start)) device.busy -= device.busy_until - next_start;
+    device.busy_until = std::min(device.busy_until, next_start);
   }
 
   // Returns the part of the span that no earlier kernel covers, and takes the rest from the leader's time alone.
@@ -108,6 +112,13 @@ struct KernelFold::State {
                               .name = span.name,
                               .shape = span.shape};
     if (kind == KernelKind::matrix_product) operators.add_product_kernel(span);
+  }
+
+  void add_work(const Span& span) {
+    DeviceState& device = device_of(span.track);
+    if (holds(steady, span.start)) device.busy += span.end() - std::clamp(device.busy_until, span.start, span.end());
+    device.busy_until = std::max(device.busy_until, span.end());
+    if (device.attribution) device.attribution->add(span);
   }
 
   // A copy ends a chain: the host may be reading its result.
@@ -151,8 +162,7 @@ void KernelFold::add(const Span& span) {
   if (span.kind == SpanKind::copy) state.add_copy(span);
   if (span.kind == SpanKind::call) state.add_call(span);
   if (span.kind == SpanKind::op) state.operators.add_op(span);
-  if (!is_device_work(span.kind)) return;
-  if (const auto& attribution = state.device_of(span.track).attribution) attribution->add(span);
+  if (is_device_work(span.kind)) state.add_work(span);
 }
 
 void KernelFold::add(const Sample& sample) {
@@ -182,7 +192,7 @@ KernelFacts KernelFold::finish() {
     const auto& attribution = state.devices[index].attribution;
     counters.push_back(attribution ? attribution->finish() : Attribution{catalog, id, state.steady}.finish());
     facts.devices.push_back(catalog.devices[id]);
-facts.peaks.push_back(peaks_of(catalog.devices[id], counters.back().sm_clock_hz));
+    facts.peaks.push_back(peaks_of(catalog.devices[id], counters.back().sm_clock_hz));
   }
   const auto complete = [&](NameId name, Kernel& kernel) {
     kernel.counters = counters[index_of(kernel.device)].of(name);
@@ -198,6 +208,7 @@ facts.peaks.push_back(peaks_of(catalog.devices[id], counters.back().sm_clock_hz)
                             .device = catalog.devices[static_cast<DeviceId>(index)],
                             .kernels = device.steady.kernels(catalog, complete),
                             .chains = device.chains,
+                            .busy = device.busy,
                             .counters_absent = counters[index].absent});
   }
   return facts;

@@ -77,7 +77,8 @@ std::string functor_first(const std::string& name) {
     if (open == std::string::npos || !contains(name.substr(0, open), std::string{wrapper} + "_kernel")) continue;
     const std::size_t start = name.find_first_not_of("0123456789, ", open + 1);
     if (start == open + 1 || start == std::string::npos) continue;
-    const std::size_t end = std::min({name.find('(', start), name.find(", std::array<", start), name.find(", at::detail::Array<", start)});
+    const std::size_t end =
+        std::min({name.find('(', start), name.find(", std::array<", start), name.find(", at::detail::Array<", start)});
     return std::string{wrapper} + ": " + name.substr(start, end - start);
   }
   return name;

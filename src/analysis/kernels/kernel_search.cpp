@@ -61,7 +61,9 @@ Result<Expression> compile(std::string_view pattern) {
   return Expression{expression.release()};
 }
 
-bool is_word_character(char character) { return std::isalnum(static_cast<unsigned char>(character)) || character == '_'; }
+bool is_word_character(char character) {
+  return std::isalnum(static_cast<unsigned char>(character)) || character == '_';
+}
 
 std::vector<std::string_view> words_of(std::string_view text) {
   std::vector<std::string_view> words;
@@ -101,7 +103,8 @@ Result<std::vector<const Kernel*>> kernels_matching(const KernelFacts& facts, st
   std::vector<const Kernel*> found;
   for (const Kernel& kernel : facts.table) {
     if (contains(kernel.name, pattern) ||
-        (expression && regexec(expression->get(), kernel.name.substr(0, kLongestSearchedName).c_str(), 0, nullptr, 0) == 0)) {
+        (expression &&
+         regexec(expression->get(), kernel.name.substr(0, kLongestSearchedName).c_str(), 0, nullptr, 0) == 0)) {
       found.push_back(&kernel);
     }
   }
@@ -111,8 +114,9 @@ Result<std::vector<const Kernel*>> kernels_matching(const KernelFacts& facts, st
     return Error{fmt::format("cannot use {} as a regular expression: {}", quoted, expression.error().message),
                  "give a part of the kernel's name, or an extended regular expression as for grep -E"};
   }
-  return Error{fmt::format("no kernel's name matches {}", quoted),
-               "leave --kernel out to list them; the one with the most time is " + short_kernel_name(facts.table[0].name)};
+  return Error{
+      fmt::format("no kernel's name matches {}", quoted),
+      "leave --kernel out to list them; the one with the most time is " + short_kernel_name(facts.table[0].name)};
 }
 
 std::optional<std::string> ncu_command(const KernelFacts& facts, const Kernel& kernel, std::string_view program) {
@@ -128,7 +132,8 @@ std::optional<std::string> ncu_command(const KernelFacts& facts, const Kernel& k
   if (path.empty()) return std::nullopt;
   std::string selection = fmt::format("--kernel-name {}", path.back());
   if (name.starts_with("_Z")) selection = "--kernel-name-base mangled " + selection;
-  if (const auto word = open == std::string_view::npos ? "" : telling_word(facts, path.back(), name.substr(open)); !word.empty()) {
+  if (const auto word = open == std::string_view::npos ? "" : telling_word(facts, path.back(), name.substr(open));
+      !word.empty()) {
     selection = fmt::format("--kernel-name-base demangled --kernel-name 'regex:{}<.*{}'", path.back(), word);
   }
   constexpr std::int64_t kWarmLaunches = 3;

@@ -16,6 +16,7 @@ constexpr double kLeastNoise = 0.005;  // of the scale
 // Part of the misfit is not noise: a kernel's rate varies over its run, the same way each time. So samples past about
 // this many no longer make a rate surer.
 constexpr double kIndependentSamples = 300;
+constexpr double kAssumedIdleSamples = 100;  // a busy run may have none of its own
 constexpr double kLeastBusyShare = 0.05;
 constexpr double kClearOfZero = 3;  // standard errors
 
@@ -150,6 +151,7 @@ Regression::System Regression::system_of(const Channel& channel) const {
       system.gram.at(unknown, system.unknown_of[column]) += counts_twice ? 2 * cell : cell;
     }
   }
+  if (idle_is_zero_) system.gram.at(kIdleColumn, kIdleColumn) += kAssumedIdleSamples;
   // Idle samples fit whatever the rates are, so they say nothing of the noise.
   double fitted = 0;
   for (std::size_t index = kOtherColumn; index < size; ++index) fitted += std::min(system.gram.at(index, index), 1.0);

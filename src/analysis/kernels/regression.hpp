@@ -21,7 +21,8 @@ using Coefficients = std::vector<std::optional<Coefficient>>;
 // normal equations, so its size depends on the number of columns alone.
 class Regression {
  public:
-  explicit Regression(std::size_t channels) : channels_(channels) {}
+  // Whether an idle device reads zero, as it does for activity but not for power.
+  Regression(std::size_t channels, bool idle_is_zero) : channels_(channels), idle_is_zero_(idle_is_zero) {}
 
   // One reading for each channel; empty where the sample lacks it.
   void add(std::span<const Share> shares, std::span<const std::optional<double>> readings);
@@ -54,6 +55,7 @@ class Regression {
   System system_of(const Channel& channel) const;
 
   std::vector<Channel> channels_;
+  bool idle_is_zero_;
   SymmetricMatrix gram_;
   std::vector<double> coverage_;
   std::vector<double> appearances_;

@@ -1,7 +1,8 @@
+#include "analysis/kernels/rules.hpp"
+
 #include <random>
 
 #include "analysis/kernels/kernel_findings.hpp"
-#include "analysis/kernels/rules.hpp"
 #include "analysis/kernels/test_timeline.hpp"
 
 namespace warpglass {
@@ -23,7 +24,12 @@ const LaunchShape kFull = launch_of(100'000, 256);
 std::pair<std::string, double> judged(std::string_view name, const LaunchShape& shape, const Rates& rates = {},
                                       const Device& device = kH100) {
   Kernel kernel{.name = std::string{name}, .traits = traits_of_kernel(name), .durations = {.count = 10, .total = 10ms}};
-  kernel.launches = {{.shape = shape, .occupancy = theoretical_occupancy(shape, device.limits), .count = 10, .total = 10ms, .exposed = 10ms, .alone = 10ms}};
+  kernel.launches = {{.shape = shape,
+                      .occupancy = theoretical_occupancy(shape, device.limits),
+                      .count = 10,
+                      .total = 10ms,
+                      .exposed = 10ms,
+                      .alone = 10ms}};
   for (const auto& rate : rates) kernel.counters[rate.first] = Estimate{rate.second, 0};
   const std::optional<Diagnosis> found = diagnose({kernel, kernel.launches[0], device, true});
   return {found ? std::string{name_of(found->cause)} : "none", found ? found->gain : 1};
@@ -34,20 +40,26 @@ const auto kQuiet = is("none", 1);
 
 TEST(KernelRules, TensorCoresUnused) {
   EXPECT_THAT(judged("ampere_sgemm_128x64_nn", kFull, {}, kA100), is("tensor-cores-unused", 13.6));
-  EXPECT_THAT(judged("volta_scudnn_128x64_relu_interior_nn_v1", kFull, {}, {.limits = {.compute_major = 7}}), is("tensor-cores-unused", 3.2));
+  EXPECT_THAT(judged("volta_scudnn_128x64_relu_interior_nn_v1", kFull, {}, {.limits = {.compute_major = 7}}),
+              is("tensor-cores-unused", 3.2));
   EXPECT_THAT(judged("ampere_sgemm_128x64_nn", kFull, {{Rate::dram, 80}}, kA100), is("tensor-cores-unused", 2));
-  EXPECT_THAT(judged("my_matmul", kFull, {{Rate::tensor_active, 0}, {Rate::fp32_active, 60}}), is("tensor-cores-unused", 13.6));
+  EXPECT_THAT(judged("my_matmul", kFull, {{Rate::tensor_active, 0}, {Rate::fp32_active, 60}}),
+              is("tensor-cores-unused", 13.6));
 
   EXPECT_THAT(judged("my_matmul", kFull), kQuiet);
   EXPECT_THAT(judged("ampere_dgemm_128x64_nn", kFull, {}, kA100), kQuiet);
   EXPECT_THAT(judged("cutlass_80_tensorop_s1688gemm_128x256_16x3_nn_align4", kFull), kQuiet);
   EXPECT_THAT(judged("maxwell_sgemm_128x64_nn", kFull, {}, {.limits = {.compute_major = 6}}), kQuiet);
-  EXPECT_THAT(judged("volta_sgemm_128x64_nn", kFull, {}, {.name = "GeForce GTX 1660", .limits = {.compute_major = 7, .compute_minor = 5}}), kQuiet);
+  EXPECT_THAT(judged("volta_sgemm_128x64_nn", kFull, {},
+                     {.name = "GeForce GTX 1660", .limits = {.compute_major = 7, .compute_minor = 5}}),
+              kQuiet);
 }
 
 TEST(KernelRules, MisalignedGemm) {
-  EXPECT_THAT(judged("cutlass_80_tensorop_f16_s16816gemm_f16_256x128_64x3_tn_align2", kFull), is("misaligned-gemm", 3.2));
-  EXPECT_THAT(judged("cutlass_80_tensorop_s1688gemm_64x64_32x4_nn_align1", kFull, {}, kA100), is("misaligned-gemm", 1.9));
+  EXPECT_THAT(judged("cutlass_80_tensorop_f16_s16816gemm_f16_256x128_64x3_tn_align2", kFull),
+              is("misaligned-gemm", 3.2));
+  EXPECT_THAT(judged("cutlass_80_tensorop_s1688gemm_64x64_32x4_nn_align1", kFull, {}, kA100),
+              is("misaligned-gemm", 1.9));
 
   EXPECT_THAT(judged("cutlass_80_tensorop_f16_s16816gemm_f16_256x128_64x3_tn_align8", kFull), kQuiet);
   EXPECT_THAT(judged("cutlass_80_tensorop_d884gemm_64x64_16x4_nn_align1", kFull), kQuiet);
@@ -84,15 +96,20 @@ TEST(KernelRules, LowOccupancy) {
 Rates memory_rates(double dram, double issue, double sectors_for_each_instruction, double asked, double l1_hit) {
   const double bytes = dram * 3e10;
   const double sectors = bytes * asked / 32;
-  return {{Rate::dram, dram}, {Rate::dram_bytes, bytes}, {Rate::issue_active, issue}, {Rate::l1_sectors, sectors},
-          {Rate::warp_instructions, sectors / sectors_for_each_instruction}, {Rate::l1_hit, l1_hit}};
+  return {{Rate::dram, dram},
+          {Rate::dram_bytes, bytes},
+          {Rate::issue_active, issue},
+          {Rate::l1_sectors, sectors},
+          {Rate::warp_instructions, sectors / sectors_for_each_instruction},
+          {Rate::l1_hit, l1_hit}};
 }
 
 TEST(KernelRules, UncoalescedAccess) {
   EXPECT_THAT(judged("transpose", kFull, memory_rates(20, 8, 1.8, 4.5, 10)), is("uncoalesced-access", 4));
   EXPECT_THAT(judged("row_sums", kFull, memory_rates(16, 5, 9, 8, 87)), is("uncoalesced-access", 5));
   EXPECT_THAT(judged("one_field", kFull, memory_rates(75, 3, 3, 0.5, 0)), is("uncoalesced-access", 8));
-  const Rates without_sectors{{Rate::dram, 10}, {Rate::issue_active, 3}, {Rate::sm_active, 100}, {Rate::l2_throughput, 30}};
+  const Rates without_sectors{
+      {Rate::dram, 10}, {Rate::issue_active, 3}, {Rate::sm_active, 100}, {Rate::l2_throughput, 30}};
   EXPECT_THAT(judged("transpose", kFull, without_sectors, kA100), is("uncoalesced-access", 8));
 
   EXPECT_THAT(judged("wide_copy", kFull, memory_rates(85, 6, 3, 1, 0)), kQuiet);
@@ -102,7 +119,8 @@ TEST(KernelRules, UncoalescedAccess) {
 
 TEST(KernelRules, Divergence) {
   EXPECT_THAT(judged("shade", kFull, {{Rate::threads_per_warp, 8}, {Rate::issue_active, 90}}), is("divergence", 4));
-  EXPECT_THAT(judged("shade", kFull, {{Rate::threads_per_warp, 8}, {Rate::issue_active, 90}, {Rate::dram, 40}}), is("divergence", 2));
+  EXPECT_THAT(judged("shade", kFull, {{Rate::threads_per_warp, 8}, {Rate::issue_active, 90}, {Rate::dram, 40}}),
+              is("divergence", 2));
 
   EXPECT_THAT(judged("shade", kFull, {{Rate::threads_per_warp, 25}, {Rate::issue_active, 90}}), kQuiet);
   EXPECT_THAT(judged("shade", kFull, {{Rate::threads_per_warp, 8}, {Rate::issue_active, 4}}), kQuiet);
@@ -115,7 +133,8 @@ class KernelFindings : public KernelTimeline {
     return kernel_findings(facts({Time{}, Time{wall}}), {device, wall, clock.time_since_epoch()});
   }
   static auto only(Cause cause, double speedup) {
-    return testing::ElementsAre(testing::AllOf(testing::Field(&Finding::cause, cause),
+    return testing::ElementsAre(testing::AllOf(
+        testing::Field(&Finding::cause, cause),
         testing::Field(&Finding::speedup, testing::Optional(testing::DoubleNear(speedup, speedup * 0.03)))));
   }
   void elementwise(const std::string& functor, Duration duration) {
@@ -132,7 +151,9 @@ TEST_F(KernelFindings, JoinKernelsWithOneCauseAndSpeakOfTheWholeStep) {
   run("second", 30ms, launch_of(66, 1024));
   const std::vector<Finding> found = findings();
   ASSERT_THAT(found, only(Cause::small_grid, 100 / (20 + 12.5 + 15)));
-  EXPECT_EQ(found[0].summary, "The kernel first launches only 33 blocks on a device with 132 SMs. It and 1 more like it take 80% of the time.");
+  EXPECT_EQ(
+      found[0].summary,
+      "The kernel first launches only 33 blocks on a device with 132 SMs. It and 1 more like it take 80% of the time.");
 }
 
 TEST_F(KernelFindings, ClaimNothingWhileTheHostIsTheLimit) {

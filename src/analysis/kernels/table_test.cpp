@@ -150,13 +150,21 @@ TEST_F(KernelTable, FlagsAnOverrunAndDoesNotRankOnIt) {
 
 TEST_F(KernelTable, GivesAProductItsFlopsFromItsOperator) {
   const auto launch = [&](std::string_view name, Time at, Link link) {
-    add({.start = at, .duration = 5us, .link = link, .track = thread, .name = catalog.intern("cudaLaunchKernel"), .kind = SpanKind::call});
+    add({.start = at,
+         .duration = 5us,
+         .link = link,
+         .track = thread,
+         .name = catalog.intern("cudaLaunchKernel"),
+         .kind = SpanKind::call});
     Span span = kernel(name, at + 10ms, 1ms);
     span.link = link;
     add(span);
   };
-  add({.duration = 2ms, .track = thread, .name = catalog.intern("aten::addmm"),
-       .inputs = catalog.intern(R"([[[8192],[8192,6000],[6000,8192],[],[]],["c10::Half","c10::Half","c10::Half","Scalar","Scalar"]])"),
+  add({.duration = 2ms,
+       .track = thread,
+       .name = catalog.intern("aten::addmm"),
+       .inputs = catalog.intern(
+           R"([[[8192],[8192,6000],[6000,8192],[],[]],["c10::Half","c10::Half","c10::Half","Scalar","Scalar"]])"),
        .kind = SpanKind::op});
   launch("nvjet_hsh_256x128_TNT", Time{10us}, Link{1});
   launch("splitKreduce_kernel", Time{1500us}, Link{2});
@@ -192,8 +200,10 @@ TEST(Peaks, AreMeasuredElseRatedElseFromTheClock) {
 }
 
 TEST(KernelName, IsShortenedToWhatTellsItApart) {
-  EXPECT_EQ(short_kernel_name("void cutlass::Kernel2<cutlass_80_simt_sgemm_nn_align1>(cutlass_80::Params)"), "cutlass_80_simt_sgemm_nn_align1");
-  EXPECT_EQ(short_kernel_name("void at::native::vectorized_elementwise_kernel<4, at::native::CUDAFunctor_add<float>, std::array<char*, 3ul> >(int, float)"),
+  EXPECT_EQ(short_kernel_name("void cutlass::Kernel2<cutlass_80_simt_sgemm_nn_align1>(cutlass_80::Params)"),
+            "cutlass_80_simt_sgemm_nn_align1");
+  EXPECT_EQ(short_kernel_name("void at::native::vectorized_elementwise_kernel<4, at::native::CUDAFunctor_add<float>, "
+                              "std::array<char*, 3ul> >(int, float)"),
             "elementwise: CUDAFunctor_add<float>");
   EXPECT_EQ(short_kernel_name("scale(float*, int)"), "scale");
   EXPECT_EQ(short_kernel_name(")"), ")");

@@ -10,7 +10,8 @@ namespace warpglass::test {
 
 inline constexpr DeviceLimits kHopper{.sm_count = 132, .compute_major = 9};
 
-inline LaunchShape launch_of(std::int64_t blocks, std::int64_t threads, std::int64_t registers = 32, std::int64_t shared_bytes = 0) {
+inline LaunchShape launch_of(std::int64_t blocks, std::int64_t threads, std::int64_t registers = 32,
+                             std::int64_t shared_bytes = 0) {
   return {.grid = {blocks, 1, 1}, .block = {threads, 1, 1}, .registers = registers, .shared_bytes = shared_bytes};
 }
 
@@ -21,7 +22,8 @@ inline KernelFacts kernel_facts_of(const Reader& reader, TimeRange steady = {}) 
 }
 
 inline const Kernel& kernel_named(const KernelFacts& facts, std::string_view name) {
-  const auto found = std::find_if(facts.table.begin(), facts.table.end(), [&](const Kernel& kernel) { return kernel.name == name; });
+  const auto found =
+      std::find_if(facts.table.begin(), facts.table.end(), [&](const Kernel& kernel) { return kernel.name == name; });
   if (found == facts.table.end()) throw std::runtime_error("no kernel " + std::string{name});
   return *found;
 }
@@ -30,7 +32,12 @@ inline const Kernel& kernel_named(const KernelFacts& facts, std::string_view nam
 class KernelTimeline : public testing::Test {
  protected:
   Span kernel(std::string_view name, Time start, Duration duration, const LaunchShape& shape = launch_of(10'000, 256)) {
-    return {.start = start, .duration = duration, .track = stream, .name = catalog.intern(name), .shape = catalog.intern(shape), .kind = SpanKind::kernel};
+    return {.start = start,
+            .duration = duration,
+            .track = stream,
+            .name = catalog.intern(name),
+            .shape = catalog.intern(shape),
+            .kind = SpanKind::kernel};
   }
   // After the one before.
   Span run(std::string_view name, Duration duration, const LaunchShape& shape = launch_of(10'000, 256)) {
