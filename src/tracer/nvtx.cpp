@@ -33,6 +33,7 @@ struct PushedRanges {
   }
 };
 thread_local PushedRanges pushed;
+std::atomic<std::uint64_t> ranges_begun = 0;
 
 std::string_view text_of(const char* text, std::string&) { return text ? text : ""; }
 
@@ -72,8 +73,7 @@ void domain_mark(Handle domain, Message message) noexcept {
 
 template <class Message>
 std::uint64_t domain_start(Handle domain, Message message) noexcept {
-  static std::atomic<std::uint64_t> ranges = 0;
-  const std::uint64_t range = kOwnRange | ++ranges;
+  const std::uint64_t range = kOwnRange | ++ranges_begun;
   return send(wire::RangeBegin{nanoseconds(now()), range, thread_id()}, domain, message) ? range : 0;
 }
 
