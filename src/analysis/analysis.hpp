@@ -1,9 +1,9 @@
 #pragma once
 
 #include "analysis/caveats.hpp"
+#include "analysis/facts.hpp"
 #include "analysis/finding.hpp"
-#include "analysis/kernels/kernel_facts.hpp"
-#include "analysis/totals/totals.hpp"
+#include "analysis/kernels/kernel_findings.hpp"
 
 namespace warpglass {
 
@@ -13,16 +13,19 @@ struct AnalysisOptions {
   std::optional<Duration> to;
 };
 
-// All that a report says. It holds no reference to the recording.
-struct Analysis {
-  Totals totals;
-  KernelFacts kernels;
-  std::vector<Process> processes;
-  std::vector<Problem> problems;
-  std::vector<Caveat> caveats;
-  std::vector<Finding> findings;  // most important first
+// What tracing probably added to a run that we recorded, as shares of its time.
+struct TracingCost {
+  double least = 0;
+  double most = 0;
+};
 
-  std::int64_t count_of(ProblemKind kind) const;
+// All that a report says. It holds no reference to the recording.
+struct Analysis : Facts {
+  std::string verdict;            // in a sentence or two
+  std::vector<Finding> findings;  // most important first
+  UncheckedCauses unchecked;
+  std::vector<Caveat> caveats;
+  std::optional<TracingCost> tracing_cost;
 };
 
 Result<Analysis> analyse(const Reader& reader, const AnalysisOptions& options = {});

@@ -7,6 +7,7 @@ namespace warpglass {
 Vocabulary::Meaning Vocabulary::read(std::string_view name) {
   return {.known = true,
           .communicates = contains_any(name, {"nccl", "rccl", "cross_device_reduce"}),
+          .is_step = name.starts_with(kProfilerStep),
           .role = role_of_call(name),
           .copy = copy_kind_of(name)};
 }

@@ -12,6 +12,8 @@ namespace warpglass {
 // In order of precedence: time that several cover belongs to the first.
 enum class Work : std::uint8_t { compute, communication, copy };
 
+inline constexpr std::string_view kProfilerStep = "ProfilerStep";
+
 // What the names of a recording mean, worked out once for each.
 class Vocabulary {
  public:
@@ -30,11 +32,17 @@ class Vocabulary {
   CallRole role_of(const Span& span) const {
     return span.kind == SpanKind::call ? meaning_of(span.name).role : CallRole::other;
   }
+  // Of a host thread. Older PyTorch records its steps as operators.
+  bool is_host_range(const Span& span) const {
+    const bool is_range = span.kind == SpanKind::range || (span.kind == SpanKind::op && meaning_of(span.name).is_step);
+    return is_range && !is_set(device_of(span));
+  }
 
  private:
   struct Meaning {
     bool known = false;
     bool communicates = false;
+    bool is_step = false;
     CallRole role{};
     CopyKind copy;
   };

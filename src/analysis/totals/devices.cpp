@@ -24,6 +24,12 @@ std::string label_of(const DeviceTotals& device) {
   return fmt::format("GPU {}", device.device.index);
 }
 
+std::set<ProcessId> launching_processes(const DeviceTotals& device, const Catalog& catalog) {
+  std::set<ProcessId> processes;
+  for (const TrackId thread : device.launching_threads) processes.insert(catalog.tracks[thread].process);
+  return processes;
+}
+
 DeviceFold::DeviceFold(const Vocabulary& words, TimeRange window)
     : words_(words), window_(window), tallies_(words.catalog().devices.id_limit()) {}
 

@@ -29,6 +29,7 @@ struct DeviceTotals {
 
 // "GPU 0", with its rank or host where there may be several GPUs 0.
 std::string label_of(const DeviceTotals& device);
+std::set<ProcessId> launching_processes(const DeviceTotals& device, const Catalog& catalog);
 
 class DeviceFold {
  public:

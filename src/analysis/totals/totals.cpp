@@ -18,7 +18,7 @@ class SpanTotals {
       add_work(span);
     } else if (span.kind == SpanKind::call) {
       add_call(span);
-    } else if (span.kind == SpanKind::range && !is_set(words_.device_of(span))) {
+    } else if (words_.is_host_range(span)) {
       ranges_.add(span);
     }
   }

@@ -1,0 +1,205 @@
+// The rules for runs that end badly.
+
+#include <fmt/core.h>
+
+#include "analysis/findings/rules.hpp"
+#include "base/units.hpp"
+
+namespace warpglass {
+namespace {
+
+constexpr Duration kShortestHang = std::chrono::seconds{3};
+constexpr int kStepsOfSilence = 10;
+constexpr std::size_t kMostListed = 8;
+constexpr std::size_t kFramesShown = 4;
+
+enum class Fault : std::uint8_t { harmless, memory, launch, access, code, other };
+
+struct KnownError {
+  std::int32_t status;
+  Fault fault;
+  std::string_view meaning;
+};
+
+// CUDA's runtime, its driver and HIP share these numbers. OpenCL's are the negative ones.
+constexpr auto kErrors = std::to_array<KnownError>({
+    {1, Fault::launch, "an invalid value"},
+    {2, Fault::memory, "out of memory"},
+    {4, Fault::harmless, "the driver is shutting down"},
+    {9, Fault::launch, "an invalid launch configuration"},
+    {35, Fault::other, "the driver is too old for this runtime"},
+    {98, Fault::code, "an invalid device function"},
+    {100, Fault::other, "no device"},
+    {209, Fault::code, "no kernel image for this device"},
+    {214, Fault::other, "an uncorrectable ECC error"},
+    {218, Fault::code, "invalid PTX"},
+    {222, Fault::code, "PTX that is too new for the driver"},
+    {600, Fault::harmless, "not ready"},
+    {700, Fault::access, "an illegal memory access"},
+    {701, Fault::launch, "too many resources for the launch"},
+    {702, Fault::other, "the kernel timed out"},
+    {704, Fault::harmless, "peer access is already enabled"},
+    {710, Fault::access, "an assertion on the device"},
+    {712, Fault::harmless, "the memory is already registered"},
+    {715, Fault::access, "an illegal instruction"},
+    {716, Fault::access, "a misaligned address"},
+    {719, Fault::access, "a kernel failed"},
+    {-4, Fault::memory, "out of memory"},
+    {-5, Fault::memory, "out of resources"},
+    {-6, Fault::memory, "out of host memory"},
+    {-11, Fault::code, "the program did not build"},
+    {-14, Fault::access, "an earlier command failed"},
+    {-30, Fault::launch, "an invalid value"},
+    {-38, Fault::launch, "an invalid buffer"},
+    {-52, Fault::launch, "a kernel argument is not set"},
+    {-54, Fault::launch, "an invalid work-group size"},
+    {-55, Fault::launch, "an invalid work-item size"},
+    {-61, Fault::memory, "an invalid buffer size"},
+    {-63, Fault::launch, "an invalid global size"},
+});
+
+// In the order of Fault.
+constexpr auto kAdvice = std::to_array<std::string_view>(
+    {"",
+     "Ask for less at once: a smaller batch, smaller types, or activation checkpointing. See the peak under Memory.",
+     "Check the call's arguments against the device's limits, and check its result: the work that it was to queue "
+     "never ran.",
+     "The fault is in a kernel launched before this call. Find it with CUDA_LAUNCH_BLOCKING=1 or compute-sanitizer.",
+     "Read the build log, and build the kernels for this device and its driver.",
+     "Look the code up in the vendor's list of errors, and check the call's result in the program."});
+
+KnownError error_of(std::int32_t status) {
+  const auto known =
+      std::find_if(kErrors.begin(), kErrors.end(), [&](const KnownError& e) { return e.status == status; });
+  return known == kErrors.end() ? KnownError{status, Fault::other, ""} : *known;
+}
+
+bool ended_badly(const Facts& facts) {
+  return std::any_of(facts.processes.begin(), facts.processes.end(),
+                     [](const Process& process) { return process.exit_signal || process.exit_code.value_or(0) != 0; });
+}
+
+bool ended_well(const Facts& facts) {
+  return !ended_badly(facts) && std::any_of(facts.processes.begin(), facts.processes.end(),
+                                            [](const Process& process) { return process.exit_code == 0; });
+}
+
+// Frameworks probe: they try an allocation, a module or a query, and carry on when it fails. Work that was refused
+// is a failure however the run ends.
+bool matters(const FailedCall& failure, const Facts& facts) {
+  const Fault fault = error_of(failure.status).fault;
+  if (fault == Fault::harmless) return false;
+  if (fault == Fault::access || queues_work(failure.role) || failure.role == CallRole::wait) return true;
+  if (failure.role == CallRole::other || failure.role == CallRole::free || ended_well(facts)) return false;
+  return !failure.succeeded_later && (ended_badly(facts) || fault == Fault::memory);
+}
+
+std::string what_failed(const FailedCall& failure) {
+  const std::string_view meaning = error_of(failure.status).meaning;
+  if (meaning.empty()) return fmt::format("{} failed with error {}", failure.call, failure.status);
+  return fmt::format("{} failed: {} (error {})", failure.call, meaning, failure.status);
+}
+
+bool is_in_driver_wait(const ProcessEnding& ending) {
+  return std::any_of(ending.stack.begin(), ending.stack.end(), [](const CodeLine& frame) {
+    return role_of_call(frame.function) == CallRole::wait ||
+           contains_any(frame.function, {"synchronize", "nccl", "barrier"}) || contains(frame.file, "distributed_c10d");
+  });
+}
+
+bool awaits_requests(const ProcessEnding& ending) {
+  return contains_any(ending.state, {"epoll", "accept", "recv", "sleep", "poll", "select", "read"}) ||
+         std::any_of(ending.stack.begin(), ending.stack.end(),
+                     [](const CodeLine& frame) { return contains(frame.file, "queue.py"); });
+}
+
+// A host that computes, sleeps or listens is not hung, however long the device has been idle.
+bool is_stuck(const ProcessEnding& ending, Duration silence) {
+  if (ending.unfinished_launches > 0 || is_in_driver_wait(ending)) return true;
+  return ending.state.starts_with(kWaitingSample) && ending.in_that_place >= silence / 2 && !awaits_requests(ending);
+}
+
+std::string state_of(const ProcessEnding& ending) {
+  const Process& process = ending.process;
+  std::string text = process.rank ? fmt::format("Rank {}", *process.rank) : fmt::format("Process {}", process.pid);
+  if (ending.unfinished_launches > 0) {
+    text += fmt::format(" has {}, the first by {}{}",
+                        count_of(ending.unfinished_launches, "unfinished launch", "unfinished launches"),
+                        ending.first_unfinished, in_place(ending.unfinished_at));
+  } else {
+    text += " has no unfinished launch";
+  }
+  if (!ending.last_finished.empty())
+    text += fmt::format("; the last to finish was {}", shortened(ending.last_finished, 60));
+  if (ending.stack.empty()) return text;
+  std::vector<std::string> frames;
+  for (const CodeLine& frame : std::span{ending.stack}.first(std::min(ending.stack.size(), kFramesShown)))
+    frames.push_back(describe(frame));
+  if (ending.where && std::find(frames.begin(), frames.end(), describe(*ending.where)) == frames.end()) {
+    frames.push_back("... " + describe(*ending.where));
+  }
+  return fmt::format("{}; it was last {}: {}", text, ending.state, joined(frames, " < "));
+}
+
+}  // namespace
+
+std::optional<Finding> failed_call(const Facts& facts) {
+  std::vector<FailedCall> failures = facts.endings.failed_calls;
+  std::erase_if(failures, [&](const FailedCall& failure) { return !matters(failure, facts); });
+  if (failures.empty()) return std::nullopt;
+
+  // The first is the cause: after a fault on the device, every later call fails too.
+  const FailedCall& first = failures.front();
+  Finding finding{.cause = Cause::failed_call, .where = first.where, .example = first.first};
+  finding.summary = what_failed(first) + in_place(first.where) + ".";
+  finding.evidence.push_back(fmt::format("It failed {}, first {} into the recording",
+                                         first.count == 1 ? "once" : format_count(first.count) + " times",
+                                         format_duration(first.first.start - facts.origin)));
+  if (first.where && first.where_is_nearest)
+    finding.evidence.emplace_back("The place is that of the nearest sampled stack");
+  for (std::size_t index = 1; index < std::min(failures.size(), kFramesShown); ++index) {
+    finding.evidence.push_back("Later, " + what_failed(failures[index]));
+  }
+  finding.advice = kAdvice[static_cast<std::size_t>(error_of(first.status).fault)];
+  return finding;
+}
+
+std::optional<Finding> hang(const Facts& facts) {
+  const std::vector<ProcessEnding>& processes = facts.endings.processes;
+  const bool has_no_end = facts.count_of(ProblemKind::truncated) > 0 && !ended_well(facts);
+  if (processes.empty() || !facts.totals.extent || (!ended_badly(facts) && !has_no_end)) return std::nullopt;
+  Time last_progress = facts.totals.extent->start;
+  for (const ProcessEnding& ending : processes)
+    last_progress = std::max(last_progress, ending.last_progress.value_or(last_progress));
+  const TimeRange silence{last_progress, facts.totals.extent->end};
+  if (silence.length() < kShortestHang ||
+      (facts.steps && silence.length() / kStepsOfSilence < facts.steps->times.median))
+    return std::nullopt;
+  if (facts.judged && facts.totals.device(facts.judged->device)->blind.within(silence) > silence.length() / 2)
+    return std::nullopt;
+  const auto stuck = std::find_if(processes.begin(), processes.end(),
+                                  [&](const ProcessEnding& p) { return is_stuck(p, silence.length()); });
+  if (stuck == processes.end()) return std::nullopt;
+
+  Finding finding{
+      .cause = Cause::hang, .where = stuck->where ? stuck->where : stuck->unfinished_at, .example = silence};
+  finding.summary = fmt::format("The program {}: no GPU work finished in the last {}{}.",
+                                ended_badly(facts) ? "hung" : "seems to hang", format_duration(silence.length()),
+                                finding.where ? ", and it was in " + describe(*finding.where) : "");
+  for (const ProcessEnding& ending : std::span{processes}.first(std::min(processes.size(), kMostListed))) {
+    finding.evidence.push_back(state_of(ending));
+  }
+  // The odd one out is the one to look at, and may be any of hundreds.
+  const auto odd = std::find_if(processes.begin(), processes.end(), [&](const ProcessEnding& p) {
+    return (p.unfinished_launches > 0) != (processes.front().unfinished_launches > 0);
+  });
+  if (odd != processes.end() && odd - processes.begin() >= std::ptrdiff_t{kMostListed})
+    finding.evidence.push_back(state_of(*odd));
+  finding.advice =
+      processes.size() > 1
+          ? "Look at the rank that differs from the others: it may have skipped a collective, or be stuck before it."
+          : "Look for a kernel that never ends, or for a wait on an event or a lock that nothing releases.";
+  return finding;
+}
+
+}  // namespace warpglass

@@ -1,0 +1,75 @@
+#include "analysis/idle/ledger.hpp"
+
+namespace warpglass {
+namespace {
+
+// An activity is named only when it had this much of a cause's time.
+constexpr int kActivityPart = 3;
+
+TimeRange cut_to(TimeRange range, TimeRange limits) {
+  const Time start = std::max(range.start, limits.start);
+  return {start, std::max(start, std::min(range.end, limits.end))};
+}
+
+}  // namespace
+
+void IdleLedger::begin_gap(TimeRange gap, bool before_upload) {
+  const Time last = gap.end - Duration{1};
+  gap_ = gap;
+  before_upload_ = before_upload;
+  counts_ = steady_.counts(last);
+  in_stalled_step_ = steady_.stalled.holds(last);
+}
+
+Duration IdleLedger::seen_in_span(TimeRange stretch) const { return seen(cut_to(stretch, span_)); }
+
+Duration IdleLedger::charge(IdleCause cause, TimeRange stretch, const HostClue& clue) {
+  if (stretch.end <= stretch.start) return {};
+  const TimeRange& range = steady_.range;
+  const TimeRange within = cut_to(stretch, range);
+  const auto outside = [&](IdleCause phase) { return cause == IdleCause::no_requests ? cause : phase; };
+  if (within != stretch) {
+    whole_span_[outside(IdleCause::start_up)] += seen_in_span({stretch.start, std::min(stretch.end, range.start)});
+    whole_span_[outside(IdleCause::wind_down)] += seen_in_span({std::max(stretch.start, range.end), stretch.end});
+  }
+  if (!counts_) {
+    // A step that the tracer saw only in part is left out too, but it is no pause.
+    whole_span_[blind_.empty() ? outside(IdleCause::pause) : cause] += seen_in_span(within);
+    return {};
+  }
+
+  const IdleCause booked = outside(booked_as(cause));
+  const Duration time = seen(within);
+  whole_span_[booked] += seen_in_span(within);
+  Tally& tally = tallies_[booked];
+  IdleShare& share = tally.share;
+  share.time += time;
+  if (std::exchange(tally.last_gap, gap_.start) != gap_.start) {
+    ++share.gaps;
+    share.gaps_before_uploads += before_upload_ ? 1 : 0;
+  }
+  if (!share.longest_gap || within.length() > share.longest_gap->length()) share.longest_gap = within;
+  note(cause, clue, time);
+  return time;
+}
+
+void IdleLedger::note(IdleCause cause, const HostClue& clue, Duration weight) {
+  if (!counts_) return;
+  Tally& tally = tallies_[booked_as(cause)];
+  tally.places.add(clue.place, weight);
+  tally.activities.add(clue.activity, weight);
+  tally.states.add(clue.state, weight);
+  if (clue.in_data_loader) tally.share.in_data_loader += weight;
+}
+
+void IdleLedger::finish(IdleFacts& facts, const Catalog& catalog, const Places& places) const {
+  facts.whole_span = whole_span_;
+  tallies_.for_each([&](IdleCause cause, const Tally& tally) {
+    IdleShare& share = facts.idle[cause] = tally.share;
+    share.where = places.line(tally.places.winner());
+    share.activity = catalog.text(tally.activities.winner(share.time / kActivityPart));
+    share.state = catalog.text(tally.states.winner(share.time / kActivityPart));
+  });
+}
+
+}  // namespace warpglass

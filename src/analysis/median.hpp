@@ -1,0 +1,25 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+namespace warpglass {
+
+// One of the values: the lower, where two are in the middle. Zero when there are none.
+template <class Value>
+Value median_of(std::vector<Value> values) {
+  if (values.empty()) return {};
+  const auto middle = values.begin() + static_cast<std::ptrdiff_t>((values.size() - 1) / 2);
+  std::nth_element(values.begin(), middle, values.end());
+  return *middle;
+}
+
+template <class Items, class Measure>
+auto median_of(const Items& items, Measure measure) {
+  std::vector<decltype(measure(*items.begin()))> values;
+  values.reserve(items.size());
+  for (const auto& item : items) values.push_back(measure(item));
+  return median_of(std::move(values));
+}
+
+}  // namespace warpglass
