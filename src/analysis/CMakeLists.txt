@@ -1,7 +1,12 @@
 add_subdirectory(kernels)
 
 warpglass_library(analysis
-  SOURCES analysis.cpp caveats.cpp coverage.cpp intervals.cpp places.cpp vocabulary.cpp
+  SOURCES analysis.cpp caveats.cpp coverage.cpp endings.cpp growth.cpp intervals.cpp places.cpp ranks.cpp run_fold.cpp
+          vocabulary.cpp
+          findings/failure_rules.cpp findings/findings.cpp findings/host_rules.cpp findings/run_rules.cpp
+          findings/traced_run.cpp findings/transfer_rules.cpp
+          idle/gap_judge.cpp idle/host_history.cpp idle/idle_fold.cpp idle/ledger.cpp idle/request_waits.cpp
+          steps/change.cpp steps/cutting.cpp steps/rhythm.cpp steps/steps.cpp
           totals/devices.cpp totals/memory.cpp totals/ranges.cpp totals/readings.cpp totals/time_account.cpp
           totals/totals.cpp totals/traffic.cpp
   USES warpglass_kernels)

@@ -6,6 +6,7 @@
 #include "analysis/merged_rows.hpp"
 #include "analysis/run_fold.hpp"
 #include "base/numbers.hpp"
+#include "base/tracing_cost.hpp"
 #include "base/units.hpp"
 
 namespace warpglass {
@@ -146,20 +147,20 @@ class Gathering {
   const DeviceTotals* device_ = nullptr;
 };
 
-// Measured on an H100 with programs of tiny kernels: each record costs the device up to about 0.6 us, and each traced
-// call costs the host from 1 to 3.5 us, which counts only as far as the device was waiting for launches.
+// From programs of tiny kernels on an H100. Each record costs the device a little. Each traced call costs the host
+// more, the more so under a framework, but that counts only as far as the device was waiting for the host.
 std::optional<TracingCost> tracing_cost(const Facts& facts) {
-  constexpr double kLeastForWork = 0.3e-6;
-  constexpr double kMostForWork = 1.5e-6;
-  constexpr double kLeastForCall = 1e-6;
-  constexpr double kMostForCall = 3.5e-6;
+  constexpr double kLeastForWork = 0.2e-6;
+  constexpr double kMostForWork = 0.7e-6;
+  constexpr double kLeastForCall = seconds(kMostCostOfLaunch) / 2;
+  constexpr double kMostForCall = seconds(kMostCostOfLaunch) * 2;
   const IdleFacts* idle = facts.judged ? facts.idle_on(facts.judged->device) : nullptr;
   if (!facts.is_live || !idle || facts.judged->wall() <= Duration{}) return std::nullopt;
   const auto work = static_cast<double>(idle->graph_work + idle->other_work);
   const auto calls = static_cast<double>(idle->launches.count + idle->waits.count);
   const double felt = seconds(facts.judged->time.idle - idle->idle[IdleCause::dispatch].time);
   const DeviceTotals& device = *facts.totals.device(facts.judged->device);
-  const double traced = 1 - fraction(device.untraced, device.time.span());
+  const double traced = 1 - fraction(device.untraced(), device.time.span());
   const auto share = [&](double for_work, double for_call) {
     const double wall = seconds(facts.judged->wall());
     const double cost = std::min(work * for_work + std::min(calls * for_call, felt), wall / 2);

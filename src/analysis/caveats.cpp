@@ -8,6 +8,8 @@
 namespace warpglass {
 namespace {
 
+constexpr double kNearlyAllTraced = 0.99;
+
 Caveat missing_graph_work(const GraphLaunches& graphs) {
   return {CaveatKind::incomplete, graphs.without_work,
           fmt::format("The trace is incomplete: it holds no work for {} of {}, so the GPU was busier than it shows.",
@@ -42,6 +44,18 @@ Caveat early_work(const DeviceTotals& device) {
                       label_of(device), count_of(device.early_work, "operation", "operations"))};
 }
 
+Caveat sampled_windows(const DeviceTotals& device) {
+  const Duration untraced = device.untraced();
+  const double traced = 1 - fraction(untraced, device.time.span());
+  if (traced <= 0 || traced > kNearlyAllTraced) return {};
+  return {
+      CaveatKind::sampled_windows, std::ssize(device.coverage.blind.ranges()),
+      fmt::format("{} was traced for {} of its span, and every count and total is of that part. Scaled to the whole "
+                  "span, an estimate: {} kernels and {} of work.",
+                  label_of(device), format_percent(traced), format_count(device.scaled_kernels()),
+                  format_duration(device.scaled_busy()))};
+}
+
 Caveat ranges_left_out(std::int64_t count) {
   return {CaveatKind::limit, count,
           fmt::format("The table of ranges leaves out {}: it holds {} names, nested {} deep.", format_count(count),
@@ -53,7 +67,10 @@ Caveat ranges_left_out(std::int64_t count) {
 std::vector<Caveat> caveats_of(const Totals& totals, const KernelFacts& kernels) {
   std::vector<Caveat> caveats{missing_graph_work(totals.graph_launches), overruns(kernels),
                               doubtful_bytes(totals.copies), ranges_left_out(totals.ranges_left_out)};
-  for (const DeviceTotals& device : totals.devices) caveats.push_back(early_work(device));
+  for (const DeviceTotals& device : totals.devices) {
+    caveats.push_back(early_work(device));
+    caveats.push_back(sampled_windows(device));
+  }
   std::erase_if(caveats, [](const Caveat& caveat) { return caveat.count == 0; });
   return caveats;
 }

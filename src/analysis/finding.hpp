@@ -63,6 +63,7 @@ struct Finding {
   std::optional<CodeLine> where;
   DeviceId device{};
   std::optional<TimeRange> example;  // where the timeline shows it best
+  std::string kernel;                // the full name of the one that is most to blame, if any is
 };
 
 }  // namespace warpglass

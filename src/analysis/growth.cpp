@@ -137,7 +137,7 @@ Result<std::optional<MemoryGrowth>> find_growth(const Reader& reader, Places& pl
     growth->kind = kind;
     growth->where = places.line(sites[kind].winner());
   }
-  const bool saw_all = device.extent && device.untraced == Duration{} && !levels.empty();
+  const bool saw_all = device.extent && device.untraced() == Duration{} && !levels.empty();
   if (!growth && !saw_all && range.length() >= kShortestRangeWithoutSteps) {
     const auto sensed = sensed_levels(reader, device.id, marks, range);
     if (!sensed) return sensed.error();

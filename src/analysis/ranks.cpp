@@ -109,6 +109,7 @@ void judge_collectives(const std::vector<Member>& members, Ranks& ranks) {
   if (to <= from) return;
   for (std::ptrdiff_t index = from; index < to; ++index) judge_collective(members, index);
   ranks.collectives = to - from;
+  for (const Member& member : members) member.facts->is_matched = true;
   Time start = Time::max();
   Time end = Time::min();
   for (std::ptrdiff_t index = from; index < to; ++index) {
@@ -119,6 +120,10 @@ void judge_collectives(const std::vector<Member>& members, Ranks& ranks) {
 }
 
 }  // namespace
+
+double hidden_share(const RankFacts& rank, const DeviceTotals& device) {
+  return fraction(rank.communication - device.time.exposed_communication, rank.communication);
+}
 
 const RankFacts* Ranks::on(DeviceId device) const {
   const auto found = std::find_if(ranks.begin(), ranks.end(), [&](const RankFacts& r) { return r.device == device; });

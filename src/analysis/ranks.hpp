@@ -13,11 +13,15 @@ struct RankFacts {
   // To add to its times to put them on the first rank's clock, and how far that may be out. Empty on the same host.
   std::optional<Duration> clock_offset;
   std::optional<Duration> clock_error;
+  bool is_matched = false;  // with the collectives of other ranks
   std::int64_t arrived_last = 0;
   Duration waited{};   // for the last to arrive
   Duration held_up{};  // by how much it came after the usual rank, when it was the last
   std::optional<TimeRange> worst_delay;
 };
+
+// The share of its communication that ran behind compute.
+double hidden_share(const RankFacts& rank, const DeviceTotals& device);
 
 struct Ranks {
   std::vector<RankFacts> ranks;  // the devices that communicate

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "base/units.hpp"
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "engine/inputs.hpp"
@@ -17,20 +18,29 @@ class ReportCommand final : public Command {
             .least_operands = 1};
   }
 
-  std::vector<Option> options() override { return {flag("--json", "Print one JSON document", json_)}; }
+  std::vector<Option> options() override {
+    return {flag("--json", "Print one JSON document", json_),
+            flag("--brief", "Print only the verdict, the time accounting, the top kernels and the losses", brief_),
+            option("--from", "TIME", "Leave out what came before this time from the start, such as 90s or 5m",
+                   part_.from, parse_duration),
+            option("--to", "TIME", "Leave out what came after this time from the start", part_.to, parse_duration)};
+  }
 
   Result<int> run(const std::vector<std::string>& operands) override {
     const auto recording = open_inputs(operands);
     if (!recording) return recording.error();
-    const auto analysis = analyse(*recording);
+    const auto analysis = analyse(*recording, part_);
     if (!analysis) return analysis.error();
-    const TextOptions layout{.width = terminal_width(STDOUT_FILENO), .colour = wants_colour(STDOUT_FILENO)};
+    const TextOptions layout{
+        .width = terminal_width(STDOUT_FILENO), .colour = wants_colour(STDOUT_FILENO), .brief = brief_};
     const Status status = print(json_ ? json_report(*analysis) : text_report(*analysis, layout));
     return status ? Result<int>{kDone} : status.error();
   }
 
  private:
   bool json_ = false;
+  bool brief_ = false;
+  AnalysisOptions part_;
 };
 
 }  // namespace

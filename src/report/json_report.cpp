@@ -41,9 +41,8 @@ std::string json_report(const Analysis& analysis) {
   std::string text;
   JsonWriter json{text, JsonWriter::Layout::indented};
   json.object([&] {
+    write_verdict(json, analysis);
     write_devices(json, analysis);
-    json.field("steps", std::nullopt);
-    json.array("findings", [] {});
     write_kernels(json, analysis.kernels);
     write_totals(json, analysis.totals);
     json.objects("processes", analysis.processes, [&](const Process& process) { write_process(json, process); });

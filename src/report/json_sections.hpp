@@ -8,6 +8,7 @@
 namespace warpglass {
 
 void write_devices(JsonWriter& json, const Analysis& analysis);
+void write_verdict(JsonWriter& json, const Analysis& analysis);
 void write_totals(JsonWriter& json, const Totals& totals);
 
 void write_time_account(JsonWriter& json, const TimeAccount& time);

@@ -8,6 +8,9 @@
 namespace warpglass {
 
 void write_verdict(Page& page, const Analysis& analysis);
+void write_steps(Page& page, const Analysis& analysis);
+void write_idle_causes(Page& page, const Analysis& analysis);
+void write_ranks(Page& page, const Analysis& analysis);
 
 void write_time_accounts(Page& page, const Totals& totals);
 void write_copies(Page& page, const Totals& totals);

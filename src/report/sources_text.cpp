@@ -11,6 +11,7 @@ namespace warpglass {
 namespace {
 
 constexpr std::size_t kMostProcesses = 16;
+constexpr double kNegligibleCost = 0.001;
 constexpr double kNotableMaskShare = 0.005;
 
 std::string quantity(const Series& series, double value) {
@@ -70,6 +71,14 @@ std::string ending_of(const Process& process) {
   return name ? fmt::format("killed by SIG{}", name) : fmt::format("killed by signal {}", *process.exit_signal);
 }
 
+std::string cost_of_tracing(const Analysis& analysis) {
+  if (!analysis.tracing_cost) return "";
+  const auto [least, most] = *analysis.tracing_cost;
+  const std::string cost = most < kNegligibleCost ? "under " + format_percent(kNegligibleCost)
+                                                  : format_percent(least) + " to " + format_percent(most);
+  return fmt::format("Tracing probably slowed this run by {}; no time here is corrected for that.", cost);
+}
+
 bool counts_things(const Problem& problem) {
   return problem.kind != ProblemKind::truncated && problem.kind != ProblemKind::untraced &&
          problem.kind != ProblemKind::notice;
@@ -119,7 +128,7 @@ void write_processes(Page& page, const std::vector<Process>& processes) {
 void write_losses(Page& page, const Analysis& analysis) {
   if (analysis.problems.empty() && analysis.caveats.empty()) {
     page.gap();
-    page.paragraph("Nothing was lost.", Tone::faint);
+    page.paragraph("Nothing was lost. " + cost_of_tracing(analysis), Tone::faint);
     return;
   }
   page.heading("Losses and doubts");
@@ -133,6 +142,7 @@ void write_losses(Page& page, const Analysis& analysis) {
     if (!problem.fix.empty()) page.labelled("", "fix: " + problem.fix);
   }
   for (const Caveat& caveat : analysis.caveats) page.labelled("Doubt", caveat.detail, Tone::warning);
+  if (analysis.tracing_cost) page.labelled("Note", cost_of_tracing(analysis));
 }
 
 }  // namespace warpglass

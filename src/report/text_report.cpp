@@ -8,7 +8,10 @@ std::string text_report(const Analysis& analysis, const TextOptions& options) {
   Page page{options};
   const Totals& totals = analysis.totals;
   write_verdict(page, analysis);
+  write_steps(page, analysis);
+  write_idle_causes(page, analysis);
   write_time_accounts(page, totals);
+  write_ranks(page, analysis);
   write_kernels(page, analysis.kernels);
   if (!options.brief) {
     write_copies(page, totals);

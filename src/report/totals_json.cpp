@@ -12,6 +12,36 @@ void write_energy(JsonWriter& json, const std::optional<Energy>& energy) {
   });
 }
 
+void write_scaled(JsonWriter& json, const DeviceTotals& device) {
+  if (device.untraced() == Duration{} || device.time.known() == Duration{}) return json.field("scaled", std::nullopt);
+  json.object("scaled", [&] {
+    json.field("untraced_us", device.untraced());
+    json.field("kernels", device.scaled_kernels());
+    json.field("busy_us", device.scaled_busy());
+  });
+}
+
+void write_idle_causes(JsonWriter& json, const IdleFacts* idle) {
+  if (!idle) return json.field("idle_causes_us", std::nullopt);
+  json.object("idle_causes_us", [&] {
+    idle->whole_span.for_each([&](IdleCause cause, Duration time) { json.field(name_of(cause), time); });
+  });
+}
+
+void write_communication(JsonWriter& json, const DeviceTotals& device, const Ranks& ranks) {
+  const RankFacts* rank = ranks.on(device.id);
+  if (!rank) return json.field("communication", std::nullopt);
+  json.object("communication", [&] {
+    json.field("total_us", rank->communication);
+    json.field("overlap_pct", 100 * hidden_share(*rank, device));
+    json.field("matched_collectives", rank->is_matched ? ranks.collectives : 0);
+    json.field("arrived_last", rank->is_matched ? std::optional{rank->arrived_last} : std::nullopt);
+    json.field("waited_us", rank->is_matched ? std::optional{rank->waited} : std::nullopt);
+    json.field("clock_offset_us", rank->clock_offset);
+    json.field("clock_error_us", rank->clock_error);
+  });
+}
+
 void write_copy(JsonWriter& json, const CopyTotals& copy) {
   json.field("name", copy.name);
   json.field("direction", direction_name(copy.kind.direction));
@@ -121,6 +151,9 @@ void write_devices(JsonWriter& json, const Analysis& analysis) {
     json.field("sets", device.sets);
     write_time_account(json, device.time);
     json.field("incomplete", device.incomplete);
+    write_scaled(json, device);
+    write_idle_causes(json, analysis.idle_on(device.id));
+    write_communication(json, device, analysis.ranks);
     write_energy(json, energy_of(analysis.totals.sources, device.id));
   });
 }

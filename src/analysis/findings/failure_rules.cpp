@@ -121,7 +121,7 @@ bool is_stuck(const ProcessEnding& ending, Duration silence) {
 
 std::string state_of(const ProcessEnding& ending) {
   const Process& process = ending.process;
-  std::string text = process.rank ? fmt::format("Rank {}", *process.rank) : fmt::format("Process {}", process.pid);
+  std::string text = process.rank ? fmt::format("rank {}", *process.rank) : fmt::format("process {}", process.pid);
   if (ending.unfinished_launches > 0) {
     text += fmt::format(" has {}, the first by {}{}",
                         count_of(ending.unfinished_launches, "unfinished launch", "unfinished launches"),
@@ -152,13 +152,13 @@ std::optional<Finding> failed_call(const Facts& facts) {
   const FailedCall& first = failures.front();
   Finding finding{.cause = Cause::failed_call, .where = first.where, .example = first.first};
   finding.summary = what_failed(first) + in_place(first.where) + ".";
-  finding.evidence.push_back(fmt::format("It failed {}, first {} into the recording",
+  finding.evidence.push_back(fmt::format("it failed {}, first {} into the recording",
                                          first.count == 1 ? "once" : format_count(first.count) + " times",
                                          format_duration(first.first.start - facts.origin)));
   if (first.where && first.where_is_nearest)
-    finding.evidence.emplace_back("The place is that of the nearest sampled stack");
+    finding.evidence.emplace_back("the place is that of the nearest sampled stack");
   for (std::size_t index = 1; index < std::min(failures.size(), kFramesShown); ++index) {
-    finding.evidence.push_back("Later, " + what_failed(failures[index]));
+    finding.evidence.push_back("later, " + what_failed(failures[index]));
   }
   finding.advice = kAdvice[static_cast<std::size_t>(error_of(first.status).fault)];
   return finding;
@@ -175,7 +175,7 @@ std::optional<Finding> hang(const Facts& facts) {
   if (silence.length() < kShortestHang ||
       (facts.steps && silence.length() / kStepsOfSilence < facts.steps->times.median))
     return std::nullopt;
-  if (facts.judged && facts.totals.device(facts.judged->device)->blind.within(silence) > silence.length() / 2)
+  if (facts.judged && facts.totals.device(facts.judged->device)->coverage.blind.within(silence) > silence.length() / 2)
     return std::nullopt;
   const auto stuck = std::find_if(processes.begin(), processes.end(),
                                   [&](const ProcessEnding& p) { return is_stuck(p, silence.length()); });

@@ -78,7 +78,7 @@ void fold_into_straggler(std::vector<Finding>& findings, DeviceId judged) {
     const Finding* reason = find(findings, cause);
     if (!reason) continue;
     Finding& straggler = *find(findings, Cause::straggler);
-    straggler.evidence.push_back("On that rank: " + reason->summary.substr(0, reason->summary.size() - 1));
+    straggler.evidence.push_back("on that rank: " + reason->summary.substr(0, reason->summary.size() - 1));
     straggler.advice = reason->advice;
     straggler.where = reason->where;
     return drop(findings, {cause});

@@ -19,11 +19,11 @@ bool loader_stalls_periodically(const TracedRun& run) {
 }
 
 void add_host_evidence(const IdleShare& idle, Finding& finding) {
-  if (!idle.activity.empty()) finding.evidence.push_back("The host was in " + idle.activity);
+  if (!idle.activity.empty()) finding.evidence.push_back("the host was in " + idle.activity);
   if (idle.state == kRunningSample) {
-    finding.evidence.emplace_back("Its thread was running on the CPU, by the sampled stacks");
+    finding.evidence.emplace_back("its thread was running on the CPU, by the sampled stacks");
   } else if (!idle.state.empty()) {
-    finding.evidence.push_back(fmt::format("Its thread was {}, by the sampled stacks", idle.state));
+    finding.evidence.push_back(fmt::format("its thread was {}, by the sampled stacks", idle.state));
   }
 }
 
@@ -62,12 +62,12 @@ std::optional<Finding> host_stall(const TracedRun& run) {
   const IdleShare& stall = *largest;
   finding->summary = fmt::format("The GPU waited for the host {}{}.", run.share(lost), in_place(stall.where));
   finding->evidence.push_back(
-      fmt::format("Idle for {}, in {}{}; the longest was {}", run.each(stall.time), run.each(stall.gaps, "gap", "gaps"),
+      fmt::format("idle for {}, in {}{}; the longest was {}", run.each(stall.time), run.each(stall.gaps, "gap", "gaps"),
                   stall.gaps_before_uploads * 2 >= stall.gaps ? ", mostly before a copy to the GPU" : "",
                   format_duration(stall.longest_gap.value_or(TimeRange{Time{}, Time{}}).length())));
   add_host_evidence(stall, *finding);
   if (run.facts.totals.calls.empty())
-    finding->evidence.emplace_back("The trace has no host calls, so this goes by the length of the gaps alone");
+    finding->evidence.emplace_back("the trace has no host calls, so this goes by the length of the gaps alone");
   finding->advice = stall_advice(stall, largest == &loading);
   finding->where = stall.where;
   finding->example = stall.longest_gap;
@@ -109,7 +109,7 @@ std::optional<Finding> launch_bound(const TracedRun& run) {
                                  run.share(lost), in_place(overhead.where));
   finding->evidence = {fmt::format("{}, which run for {} on average", run.each(device.kernels, "kernel", "kernels"),
                                    format_duration(run.judged.time.compute / device.kernels)),
-                       fmt::format("Each launch left the GPU idle for {} on average",
+                       fmt::format("each launch left the GPU idle for {} on average",
                                    format_duration(lost / std::max<std::int64_t>(device.other_work, 1)))};
   const bool is_opencl = std::any_of(run.facts.totals.calls.begin(), run.facts.totals.calls.end(),
                                      [](const CallTotals& call) { return call.name.starts_with("clEnqueue"); });
@@ -141,7 +141,7 @@ std::optional<Finding> blocking_sync(const TracedRun& run) {
     finding->evidence.push_back(run.each(scalars.count, "copy", "copies") +
                                 " of a single value to the host, as .item() makes");
   }
-  finding->evidence.push_back(fmt::format("The GPU was idle for {} after {}", run.each(idle.time),
+  finding->evidence.push_back(fmt::format("the GPU was idle for {} after {}", run.each(idle.time),
                                           idle.activity.empty() ? "the waits" : idle.activity));
   finding->advice = scalars.count > 0
                         ? "Keep results on the GPU and read them together, or every so many steps. .item(), "

@@ -58,7 +58,7 @@ Finding sampled_stall(const Facts& facts, double busy) {
   if (facts.hot_place) finding.where = facts.hot_place->where;
   finding.summary = fmt::format("The GPU had no work for {} of the time.", whole_percent(1 - busy));
   if (facts.hot_place) {
-    finding.evidence.push_back(fmt::format("The host was running {} in {} of its samples",
+    finding.evidence.push_back(fmt::format("the host was running {} in {} of its samples",
                                            describe(facts.hot_place->where), whole_percent(facts.hot_place->share)));
   }
   finding.advice =
@@ -110,12 +110,12 @@ std::optional<Finding> memory_growth(const Facts& facts) {
                                 growth.bytes_per_step ? bytes_of(*growth.bytes_per_step) + " a step"
                                                       : bytes_of(growth.bytes_per_second) + " a second",
                                 left ? ", and will run out in about " + rough_duration(*left) : "");
-  finding.evidence.push_back(fmt::format("It rose by {} in {}, to {}{}", format_bytes(growth.grown_bytes),
+  finding.evidence.push_back(fmt::format("it rose by {} in {}, to {}{}", format_bytes(growth.grown_bytes),
                                          format_duration(facts.judged->range.length()), format_bytes(growth.held_bytes),
                                          growth.capacity_bytes ? " of " + format_bytes(*growth.capacity_bytes) : ""));
   if (!growth.kind)
-    finding.evidence.emplace_back("This is the whole device's memory, so another program may be the cause");
-  if (growth.where) finding.evidence.emplace_back("The place is that of the stacks sampled nearest to the allocations");
+    finding.evidence.emplace_back("this is the whole device's memory, so another program may be the cause");
+  if (growth.where) finding.evidence.emplace_back("the place is that of the stacks sampled nearest to the allocations");
   finding.advice =
       "Look for something that each step adds to and nothing clears: a list of tensors, a loss summed without "
       ".detach(), a cache, or a buffer that is never freed.";
@@ -144,7 +144,7 @@ std::optional<Finding> throttled(const Facts& facts) {
     const double busy = judged.wall() > Duration{} ? fraction(judged.time.compute, judged.wall())
                                                    : sampled_busy_share(judged).value_or(1);
     finding.evidence.push_back(
-        fmt::format("The SM clock averaged {:.0f} MHz; the highest seen was {:.0f} MHz", clock, best));
+        fmt::format("the SM clock averaged {:.0f} MHz; the highest seen was {:.0f} MHz", clock, best));
     if (speedup_of(busy, best / clock) >= kLeastSpeedup) finding.speedup = speedup_of(busy, best / clock);
     // A card that was throttled from start to end never showed what it can do.
     const SeriesTotals* all_reasons = find_reading(facts.totals.sources, judged.device, Sensor::throttle_reasons);
@@ -152,7 +152,7 @@ std::optional<Finding> throttled(const Facts& facts) {
       return std::nullopt;
   }
   if (const auto heat = mean_of(judged, Sensor::temperature))
-    finding.evidence.push_back(fmt::format("It ran at {:.0f} C", *heat));
+    finding.evidence.push_back(fmt::format("it ran at {:.0f} C", *heat));
   finding.advice = "Check the card's cooling and its power supply, or move the job to another GPU.";
   return finding;
 }
@@ -160,9 +160,9 @@ std::optional<Finding> throttled(const Facts& facts) {
 std::optional<Finding> slow_start(const Facts& facts) {
   if (!facts.judged || !facts.totals.extent || facts.window) return std::nullopt;
   const DeviceTotals& device = *facts.totals.device(facts.judged->device);
-  // A tracer that came on late, and an imported trace, do not show when the work really began.
-  if (!device.extent || device.untraced > Duration{} || device.began_untraced) return std::nullopt;
   const TimeRange start_up{facts.totals.extent->start, facts.judged->range.start};
+  // Work may have begun unseen while the tracer was off.
+  if (!device.extent || device.coverage.blind.within(start_up) > Duration{}) return std::nullopt;
   const Duration lost = start_up.length() - facts.awaiting_first_request;
   const Duration before_driver = facts.first_call.value_or(start_up.end) - start_up.start;
   const Duration warming =
@@ -177,7 +177,7 @@ std::optional<Finding> slow_start(const Facts& facts) {
                                 whole_percent(fraction(lost, whole)));
   finding.evidence = {
       fmt::format("{} passed before the first call to the GPU's driver", format_duration(before_driver)),
-      fmt::format("Loading and compiling code took {}", format_duration(facts.loading))};
+      fmt::format("loading and compiling code took {}", format_duration(facts.loading))};
   finding.advice =
       "This is paid once, so it matters for short runs only. Cache compiled kernels, build for this GPU so that no PTX "
       "is compiled at run time, and load data and weights in parallel.";
@@ -201,7 +201,7 @@ std::vector<Finding> untraced_findings(const Facts& facts) {
   for (Finding& finding : findings) {
     finding.device = facts.judged->device;
     finding.evidence.emplace_back(
-        "There is no trace: this is from samples of the whole device, whatever programs use it");
+        "there is no trace: this is from samples of the whole device, whatever programs use it");
   }
   return findings;
 }

@@ -51,7 +51,7 @@ std::optional<Finding> pageable_copy(const TracedRun& run) {
                                  run.share(exposed + staging.time), in_place(finding->where));
   finding->evidence = {
       traffic(run, copies, "copy", "copies"),
-      fmt::format("Pinned memory should reach about {}, and would not block the host", format_si(pinned, "B/s"))};
+      fmt::format("pinned memory should reach about {}, and would not block the host", format_si(pinned, "B/s"))};
   finding->advice = uploads ? "Copy from pinned memory: pin_memory=True in the DataLoader, tensor.pin_memory() or "
                               "cudaHostAlloc, and then .to(device, non_blocking=True)."
                             : "Copy into a pinned buffer that is allocated once (torch.empty(..., pin_memory=True) or "
@@ -73,8 +73,8 @@ std::optional<Finding> small_copies(const TracedRun& run) {
   finding->summary = fmt::format("Many small copies took {}{}.", run.share(lost), in_place(finding->where));
   finding->evidence = {
       traffic(run, copies, "copy", "copies"),
-      fmt::format("Each costs {}, with the idle time around it", format_duration(lost / copies.count))};
-  if (copies.bytes > 0) finding->evidence.push_back("In one piece they would take about " + run.each(in_one_piece));
+      fmt::format("each costs {}, with the idle time around it", format_duration(lost / copies.count))};
+  if (copies.bytes > 0) finding->evidence.push_back("in one piece they would take about " + run.each(in_one_piece));
   finding->advice = "Gather the pieces in one buffer and copy that once, or keep the data on the GPU.";
   return finding;
 }
@@ -89,7 +89,7 @@ std::optional<Finding> no_overlap(const TracedRun& run) {
   finding->summary =
       fmt::format("Copies ran while no kernel did for {}{}.", run.share(exposed), in_place(finding->where));
   finding->evidence = {traffic(run, copies, "copy", "copies"),
-                       fmt::format("Kernels run for {}, which could hide {}", run.each(run.judged.time.compute),
+                       fmt::format("kernels run for {}, which could hide {}", run.each(run.judged.time.compute),
                                    exposed <= run.judged.time.compute ? "them" : "part of them")};
   finding->advice =
       "Copy the next input on a second stream or queue, into a second buffer, while kernels work on this one.";
@@ -107,7 +107,7 @@ std::optional<Finding> page_migration(const TracedRun& run) {
   point_to(pages, *finding);
   finding->summary = fmt::format("Managed memory was moving between the host and the GPU for {}.", run.share(lost));
   finding->evidence = {traffic(run, pages, "migration", "migrations"),
-                       "In all they move " + run.each_in_bytes(pages.bytes)};
+                       "in all they move " + run.each_in_bytes(pages.bytes)};
   finding->advice =
       "Keep the host from touching the data between kernels, or move it ahead of use with cudaMemPrefetchAsync. If it "
       "does not fit on the GPU, work on it in parts.";
@@ -120,14 +120,13 @@ std::optional<Finding> exposed_communication(const TracedRun& run) {
   auto finding = run.finding(Cause::exposed_communication, std::min(time.exposed_communication, time.compute));
   if (!finding || !rank) return std::nullopt;
 
-  const Duration in_whole_run = run.facts.totals.device(run.judged.device)->time.exposed_communication;
+  const double hidden = hidden_share(*rank, *run.facts.totals.device(run.judged.device));
   finding->summary = fmt::format("The GPU did nothing but communicate for {}.", run.share(time.exposed_communication));
-  finding->evidence = {fmt::format("Compute hides {} of the communication",
-                                   whole_percent(1 - fraction(in_whole_run, rank->communication))),
-                       fmt::format("Kernels compute for {}, behind which it could run", run.each(time.compute))};
+  finding->evidence = {fmt::format("compute hides {} of the communication", whole_percent(hidden)),
+                       fmt::format("kernels compute for {}, behind which it could run", run.each(time.compute))};
   if (run.facts.ranks.ranks.size() == 1) {
     finding->evidence.emplace_back(
-        "Some of it may be waiting for another rank: report on the files of all ranks together to tell");
+        "some of it may be waiting for another rank: report on the files of all ranks together to tell");
   }
   finding->advice =
       "Overlap communication with compute (async_op=True, DDP's buckets, FSDP's prefetching), send less (bf16 "
@@ -162,10 +161,10 @@ std::optional<Finding> straggler(const TracedRun& run) {
 
   const DeviceTotals& device = *run.facts.totals.device(late.device);
   finding->summary = fmt::format("The other ranks waited for {} for {}.", label_of(device), run.share(lost));
-  finding->evidence = {fmt::format("It came last to {} of {}, by {} on average", format_count(late.arrived_last),
+  finding->evidence = {fmt::format("it came last to {} of {}, by {} on average", format_count(late.arrived_last),
                                    count_of(ranks.collectives, "collective", "collectives"),
                                    format_duration(late.held_up / late.arrived_last)),
-                       fmt::format("It computes for {} of its time, and is idle for {}",
+                       fmt::format("it computes for {} of its time, and is idle for {}",
                                    whole_percent(fraction(device.time.compute, device.time.known())),
                                    whole_percent(fraction(device.time.idle, device.time.known())))};
   finding->advice =

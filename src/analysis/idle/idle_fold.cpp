@@ -19,8 +19,8 @@ bool small_copies_abound(const DeviceTotals& device) {
   return device.copies >= kManyCopies && device.copies * kWorkForEachOfManyCopies >= device.operations();
 }
 
-Intervals blind_time(const Catalog& catalog, const DeviceTotals& device) {
-  return device.incomplete ? Intervals{{TimeRange{}}} : device_coverage(catalog, device.id).blind;
+Intervals blind_time(const DeviceTotals& device) {
+  return device.incomplete ? Intervals{{TimeRange{}}} : device.coverage.blind;
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ IdleFold::IdleFold(const Vocabulary& words, const DeviceTotals& device, const St
       waits_(waits),
       limits_(from),
       host_(words.catalog()),
-      ledger_(steady, device.extent.value_or(from), blind_time(words.catalog(), device)),
+      ledger_(steady, device.extent.value_or(from), blind_time(device)),
       judge_(ledger_, host_, steady, !device.launching_threads.empty(), small_copies_abound(device)),
       facts_{.device = device.id},
       busy_until_(from.start) {}

@@ -98,7 +98,8 @@ Finding finding_of(Culprits culprits, const DeviceKernels& device, const SteadyT
                                  who, share_of_time(culprits.time, device, time)),
           .evidence = std::move(diagnosis.evidence),
           .advice = std::move(diagnosis.advice),
-          .example = launches.longest};
+          .example = launches.longest,
+          .kernel = culprits.lead->name};
 }
 
 Finding unfused_elementwise(const DeviceKernels& device, const SteadyTime& time) {
@@ -119,6 +120,7 @@ Finding unfused_elementwise(const DeviceKernels& device, const SteadyTime& time)
       .example = chains.best};
   const auto first = std::find_if(device.kernels.begin(), device.kernels.end(),
                                   [](const Kernel& kernel) { return kernel.traits.kind == KernelKind::elementwise; });
+  if (first != device.kernels.end()) finding.kernel = first->name;
   if (const auto dram = first == device.kernels.end() ? std::nullopt : first->counters.value(Rate::dram)) {
     finding.evidence.push_back(fmt::format("the costliest elementwise kernel uses {:.0f}% of DRAM bandwidth", *dram));
   }

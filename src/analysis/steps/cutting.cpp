@@ -16,8 +16,8 @@ constexpr std::size_t kMostOpenRanges = 1 << 16;
 // Adds up the work of the step that is open.
 class StepMaker {
  public:
-  StepMaker(const Vocabulary& words, DeviceId device, const RequestWaits& waits)
-      : words_(words), waits_(waits), blind_(device_coverage(words.catalog(), device).blind), sweep_(blind_) {}
+  StepMaker(const Vocabulary& words, const DeviceTotals& device, const RequestWaits& waits)
+      : words_(words), waits_(waits), blind_(device.coverage.blind), sweep_(blind_) {}
 
   void add(const Span& work) {
     const std::optional<TimeRange>& extent = sweep_.extent();
@@ -55,7 +55,7 @@ class StepMaker {
  private:
   const Vocabulary& words_;
   const RequestWaits& waits_;
-  Intervals blind_;
+  const Intervals& blind_;
   TimeSweep sweep_;
   std::optional<Time> cut_at_;
   TimeAccount at_cut_;
@@ -198,7 +198,7 @@ Result<CutSteps> cut_steps(const Reader& reader, const Vocabulary& words, const 
                            const DeviceTotals& device, const RequestWaits& waits, TimeRange window) {
   if (const RangeTotals* range = step_range(totals, device)) {
     CutSteps cut{.steps_in_each = divided_up(range->count, CutSteps::kMostEntries), .range_name = range->name};
-    StepMaker maker{words, device.id, waits};
+    StepMaker maker{words, device, waits};
     const Status status = feed(RangeCutter{maker, words.catalog(), cut}, reader, words, device, window);
     if (!status) return status.error();
     if (!cut.steps.empty()) return cut;
@@ -210,7 +210,7 @@ Result<CutSteps> cut_steps(const Reader& reader, const Vocabulary& words, const 
   if (!rhythm) return CutSteps{};
   const std::int64_t expected = 1 + device.kernels / static_cast<std::int64_t>(rhythm->beats);
   CutSteps cut{.steps_in_each = divided_up(expected, CutSteps::kMostEntries), .are_whole_steps = rhythm->is_whole_step};
-  StepMaker maker{words, device.id, waits};
+  StepMaker maker{words, device, waits};
   const Status status = feed(RhythmCutter{maker, words, *rhythm, cut}, reader, words, device, window);
   return status ? Result<CutSteps>{std::move(cut)} : status.error();
 }

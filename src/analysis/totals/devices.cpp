@@ -4,6 +4,8 @@
 
 #include <tuple>
 
+#include "analysis/kernels/distribution.hpp"
+
 namespace warpglass {
 namespace {
 
@@ -18,6 +20,12 @@ std::optional<std::int64_t> lowest_rank_on(const Catalog& catalog, const DeviceT
 }
 
 }  // namespace
+
+std::int64_t DeviceTotals::scaled_kernels() const {
+  return scaled(Duration{kernels}, fraction(time.span(), time.known())).count();
+}
+
+Duration DeviceTotals::scaled_busy() const { return scaled(time.busy(), fraction(time.span(), time.known())); }
 
 std::string label_of(const DeviceTotals& device) {
   if (device.rank) return fmt::format("GPU {} (rank {})", device.device.index, *device.rank);
@@ -39,9 +47,9 @@ DeviceFold::Tally& DeviceFold::tally_of(DeviceId device) {
     const Catalog& catalog = words_.catalog();
     const DeviceCoverage coverage = device_coverage(catalog, device);
     const Device& row = catalog.devices[device];
-    tally = std::make_unique<Tally>(Tally{.totals = {.id = device, .device = row, .host = catalog.hosts[row.host].name},
-                                          .coverage = coverage,
-                                          .sweep = TimeSweep{coverage.blind}});
+    tally = std::make_unique<Tally>(
+        Tally{.totals = {.id = device, .device = row, .host = catalog.hosts[row.host].name, .coverage = coverage},
+              .sweep = TimeSweep{coverage.blind}});
   }
   return *tally;
 }
@@ -50,7 +58,7 @@ void DeviceFold::add(const Span& work, TrackId launcher) {
   Tally& tally = tally_of(words_.device_of(work));
   DeviceTotals& totals = tally.totals;
   ++(work.kind == SpanKind::kernel ? totals.kernels : work.kind == SpanKind::copy ? totals.copies : totals.sets);
-  if (tally.coverage.start && work.start < *tally.coverage.start) ++totals.early_work;
+  if (totals.coverage.start && work.start < *totals.coverage.start) ++totals.early_work;
   if (is_set(launcher) && std::exchange(tally.last_launcher, launcher) != launcher) {
     totals.launching_threads.insert(launcher);
   }
@@ -67,9 +75,7 @@ std::vector<DeviceTotals> DeviceFold::finish(const std::set<DeviceId>& sampled) 
     DeviceTotals& totals = devices.emplace_back(std::move(tally->totals));
     totals.rank = lowest_rank_on(words_.catalog(), totals);
     totals.extent = tally->sweep.extent();
-    if (!totals.extent) continue;
-    totals.time = tally->sweep.advance_to(totals.extent->end);
-    totals.untraced = tally->coverage.blind.within(*totals.extent);
+    if (totals.extent) totals.time = tally->sweep.advance_to(totals.extent->end);
   }
   std::stable_sort(devices.begin(), devices.end(), [](const DeviceTotals& a, const DeviceTotals& b) {
     return std::tie(a.rank, a.host, a.device.index) < std::tie(b.rank, b.host, b.device.index);

@@ -19,12 +19,17 @@ struct DeviceTotals {
   std::int64_t sets = 0;
   std::optional<TimeRange> extent;  // empty when it did no work
   TimeAccount time;
-  Duration untraced{};          // of the extent, with or without work
+  DeviceCoverage coverage;
   std::int64_t early_work = 0;  // stamped before its tracer came on
   bool incomplete = false;      // work is known to be missing, so no time counts as idle
   std::set<TrackId> launching_threads;
 
   std::int64_t operations() const { return kernels + copies + sets; }
+  // Of the extent, with or without work.
+  Duration untraced() const { return extent ? coverage.blind.within(*extent) : Duration{}; }
+  // Estimates for the whole extent, had the tracer been on all along.
+  std::int64_t scaled_kernels() const;
+  Duration scaled_busy() const;
 };
 
 // "GPU 0", with its rank or host where there may be several GPUs 0.
@@ -44,7 +49,6 @@ class DeviceFold {
  private:
   struct Tally {
     DeviceTotals totals;
-    DeviceCoverage coverage;
     TimeSweep sweep;
     TrackId last_launcher{};
   };
