@@ -64,7 +64,8 @@ SteadyPart steady_part(const std::optional<Steps>& steps, TimeRange whole) {
   return {.range = steps->range,
           .counted = Intervals{std::move(counted)},
           .stalled = steps->stalls ? steps->stalls->steps : Intervals{},
-          .step = steps->times.median};
+          .step = steps->times.median,
+          .kernels_in_step = steps->kinds.empty() ? 0 : steps->kinds.front().kernels};
 }
 
 void account_for_judged(Facts& facts, const DeviceTotals& device) {

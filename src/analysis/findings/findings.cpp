@@ -59,12 +59,16 @@ std::vector<Finding> judge_kernels(const Facts& facts, const Judged& judged) {
   return findings;
 }
 
+bool has_gaps_to_judge(const Facts& facts, const DeviceTotals& device) {
+  return (facts.steps && facts.steps->count > 1) || device.operations() >= kFewestKernelsForGaps;
+}
+
 std::vector<Finding> traced_findings(const TracedRun& run) {
   const DeviceTotals& device = *run.facts.totals.device(run.judged.device);
   const bool is_trivial = device.kernels <= 1 && device.time.busy() < kShortestJudgedKernel;
   if (device.incomplete || is_trivial || run.judged.wall() <= Duration{}) return {};
   std::vector<Finding> findings = judge_kernels(run.facts, run.judged);
-  if (run.facts.steps || device.operations() >= kFewestKernelsForGaps) apply(kGapRules, run, findings);
+  if (has_gaps_to_judge(run.facts, device)) apply(kGapRules, run, findings);
   apply(kWorkRules, run, findings);
   return findings;
 }
@@ -124,7 +128,7 @@ std::string quiet_verdict(const TracedRun& run) {
   if (device.kernels == 1)
     return fmt::format("The GPU ran one kernel, which took {}.",
                        format_duration(run.facts.kernels.table.at(0).durations.total));
-  if (!run.facts.steps && device.operations() < kFewestKernelsForGaps) {
+  if (!has_gaps_to_judge(run.facts, device)) {
     return fmt::format("The GPU ran {} kernels and was busy for {}, which is too little to judge.", device.kernels,
                        format_duration(time.busy()));
   }
@@ -135,6 +139,10 @@ std::string quiet_verdict(const TracedRun& run) {
                   run.share(time.busy()));
   if (run.judged.awaiting_requests > run.judged.wall() / 10) {
     text += fmt::format(" That leaves out {} of waiting for requests.", format_duration(run.judged.awaiting_requests));
+  }
+  if (const Duration unexplained = run.idle(IdleCause::unexplained).time; unexplained > run.judged.wall() / 10) {
+    text += fmt::format(" For {} its work was queued and did not run: another program may be using it.",
+                        whole_percent(fraction(unexplained, run.judged.wall())));
   }
   if (fraction(time.exposed_copy, time.busy()) > kMostlyCopying)
     return text + " Its ceiling is the speed of its copies.";

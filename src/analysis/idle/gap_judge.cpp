@@ -9,8 +9,10 @@ using namespace std::chrono_literals;
 
 // A framework takes up to a few hundred microseconds from one launch to the next. Longer is other work.
 constexpr Duration kSureStall = 1ms;
-constexpr Duration kShortestStall = 200us;  // if it is also a quarter of a step
+// In a short step, less is a stall too, if it is a quarter of the step and far more than the usual launch takes.
+constexpr Duration kShortestStall = 200us;
 constexpr int kStallPartOfStep = 4;
+constexpr std::int64_t kFewKernels = 8;
 constexpr Duration kLongestDispatch = 200us;
 constexpr Duration kSlowLaunch = 2ms;  // which loads or compiles its kernel
 constexpr Duration kBlockingCall = 20us;
@@ -20,6 +22,12 @@ constexpr std::int64_t kLaunchesToRefill = 2;
 // With a wait after every few launches, the host's time between them is the waits' doing too.
 constexpr std::int64_t kWorkBetweenDenseWaits = 12;
 constexpr std::int64_t kLongAgo = 1 << 30;
+
+Duration shortest_stall(const SteadyPart& steady) {
+  if (!steady.step) return kSureStall;
+  const Duration least = steady.kernels_in_step <= kFewKernels ? kShortestStall : kSureStall / 2;
+  return std::clamp(*steady.step / kStallPartOfStep, least, kSureStall);
+}
 
 bool is_allocator(CallRole role) { return role == CallRole::allocate || role == CallRole::free; }
 
@@ -32,8 +40,7 @@ GapJudge::GapJudge(IdleLedger& ledger, const HostHistory& host, const SteadyPart
       steady_(steady),
       has_calls_(has_calls),
       small_copies_abound_(small_copies_abound),
-      shortest_stall_(steady.step ? std::clamp(*steady.step / kStallPartOfStep, kShortestStall, kSureStall)
-                                  : kSureStall),
+      shortest_stall_(shortest_stall(steady)),
       longest_lead_(steady.step.value_or(kLongestLeadWithoutSteps)),
       work_since_block_(kLongAgo),
       work_between_blocks_(kLongAgo) {}

@@ -14,6 +14,7 @@ struct SteadyPart {
   Intervals counted;  // the range without its pauses and the steps that were not seen whole
   Intervals stalled;  // the recurring slow steps
   std::optional<Duration> step;
+  std::int64_t kernels_in_step = 0;
 
   bool counts(Time time) const { return holds(range, time) && counted.holds(time); }
 };

@@ -70,11 +70,15 @@ class RhythmCutter {
   void add_range(const Span&) {}
 
   void add_work(const Span& work, std::optional<Time> launched) {
+    const bool prolongs_anchor = ending_ && is_set(work.link) && work.link == ending_link_;
     const bool ends_step = beats_.is_beat(work) && work.name == rhythm_.anchor && --to_go_ == 0;
-    if (ending_ && (ends_step || work.start >= ending_->end)) close(std::min(ending_->end, work.start));
+    if (prolongs_anchor) ending_->end = std::max(ending_->end, work.end());
+    if (ending_ && !prolongs_anchor && (ends_step || work.start >= ending_->end))
+      close(std::min(ending_->end, work.start));
     maker_.add(work);
     if (!ends_step) return;
     ending_ = {launched.value_or(work.start), work.end()};
+    ending_link_ = work.link;
     to_go_ = rhythm_.stride * cut_.steps_in_each;
   }
 
@@ -94,6 +98,7 @@ class RhythmCutter {
   CutSteps& cut_;
   std::size_t to_go_;
   std::optional<TimeRange> ending_;  // from the launch of the anchor that is running to its end
+  Link ending_link_{};
 };
 
 // The host runs ahead of the device, so work belongs to the range that it was launched in, not the one it ran in.
@@ -163,11 +168,14 @@ Result<std::vector<Beat>> sample_beats(const Reader& reader, const Vocabulary& w
                                        TimeRange window) {
   std::vector<Beat> beats;
   BeatFilter filter{words};
-  std::int64_t to_skip = (device.kernels - kMostBeats) / 2;
+  std::int64_t to_skip = (device.launches - kMostBeats) / 2;
   const Rows<Span> spans = reader.spans({.range = window});
   for (const Span* span = spans->next(); span && std::ssize(beats) < kMostBeats; span = spans->next()) {
-    if (!is_device_work(span->kind) || words.device_of(*span) != device.id || !filter.is_beat(*span)) continue;
-    if (to_skip-- <= 0) beats.push_back({span->start, span->duration, span->name, span->kind == SpanKind::copy});
+    if (!is_device_work(span->kind) || words.device_of(*span) != device.id) continue;
+
+    if (!beats.empty() && filter.continues_beat(*span)) add_saturating(beats.back().duration, span->duration);
+    if (filter.is_beat(*span) && to_skip-- <= 0)
+      beats.push_back({span->start, span->duration, span->name, span->kind == SpanKind::copy});
   }
   const Status status = spans->status();
   return status ? Result<std::vector<Beat>>{std::move(beats)} : status.error();
@@ -208,7 +216,7 @@ Result<CutSteps> cut_steps(const Reader& reader, const Vocabulary& words, const 
   if (!beats) return beats.error();
   const auto rhythm = find_rhythm(*beats, words.catalog());
   if (!rhythm) return CutSteps{};
-  const std::int64_t expected = 1 + device.kernels / static_cast<std::int64_t>(rhythm->beats);
+  const std::int64_t expected = 1 + device.launches / static_cast<std::int64_t>(rhythm->beats);
   CutSteps cut{.steps_in_each = divided_up(expected, CutSteps::kMostEntries), .are_whole_steps = rhythm->is_whole_step};
   StepMaker maker{words, device, waits};
   const Status status = feed(RhythmCutter{maker, words, *rhythm, cut}, reader, words, device, window);

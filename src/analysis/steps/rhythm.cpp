@@ -15,6 +15,7 @@ constexpr std::size_t kLongestStride = 512;
 constexpr std::size_t kGapsToFindStride = 2048;
 constexpr double kStrideAdvantage = 1.1;
 constexpr double kLeastCoverage = 0.3;
+constexpr double kCoverageOfFewRepeats = 0.6;
 constexpr double kNearBest = 0.85;
 constexpr double kWholeStepCoverage = 0.5;
 // No layer of a network has this many kernels.
@@ -31,6 +32,7 @@ struct Candidate {
   Rhythm rhythm;
   double coverage = 0;  // the share of all work that lies in steps of the usual length
   std::size_t repeats = 0;
+  std::size_t strays = 0;   // steps of another length
   std::size_t last = 0;     // the position of the anchor's last beat
   std::size_t example = 0;  // where a usual step ends
   double seconds = 0;       // of a usual step
@@ -131,11 +133,13 @@ class Search {
         std::tie(candidate.example, candidate.rhythm.beats) = std::pair{to, to - from};
     }
     candidate.repeats = times.size();
+    candidate.strays = lengths.size() - times.size();
     candidate.seconds = median_of(times);
     // The step before the first anchor cannot be measured, and must not count against a long unit.
     const auto repeats = static_cast<double>(candidate.repeats);
     const double with_first = std::min(weight / repeats, weight_before_[at[phase] + 1]) + weight;
-    if (candidate.repeats >= 2) candidate.coverage = with_first / weight_before_.back();
+    const double coverage = with_first / weight_before_.back();
+    if (candidate.repeats >= (coverage < kCoverageOfFewRepeats ? kFewRepeats : 2)) candidate.coverage = coverage;
     return candidate;
   }
 
@@ -145,13 +149,13 @@ class Search {
   std::vector<const Positions*> optimisers_;
 };
 
-// Of the units as long as `like`, the one that ends where the program's last step does.
+// Of the units as long as `like`, one whose anchor has no other use, and that ends where the last step does.
 Rhythm best_placed(const std::vector<Candidate>& candidates, const Candidate& like) {
   const Candidate* best = &like;
   for (const Candidate& other : candidates) {
     const bool is_same = other.rhythm.beats == like.rhythm.beats && other.coverage >= kNearBest * like.coverage &&
                          other.repeats + 1 >= like.repeats && other.last < like.last + like.rhythm.beats;
-    if (is_same && other.last > best->last) best = &other;
+    if (is_same && std::tie(best->strays, other.last) > std::tie(other.strays, best->last)) best = &other;
   }
   return best->rhythm;
 }
@@ -159,13 +163,15 @@ Rhythm best_placed(const std::vector<Candidate>& candidates, const Candidate& li
 }  // namespace
 
 bool BeatFilter::is_beat(const Span& work) {
-  if (work.kind == SpanKind::kernel) {
-    after_upload_ = false;
-    return true;
+  if (work.kind == SpanKind::set || continues_beat(work)) return false;
+  const bool is_copy = work.kind == SpanKind::copy;
+  if (is_copy) {
+    const CopyKind kind = words_.copy_kind(work);
+    if (kind.direction != CopyDirection::host_to_device || kind.is_migration || after_upload_) return false;
   }
-  if (work.kind != SpanKind::copy) return false;
-  const CopyKind kind = words_.copy_kind(work);
-  return kind.direction == CopyDirection::host_to_device && !kind.is_migration && !std::exchange(after_upload_, true);
+  after_upload_ = is_copy;
+  link_ = work.link;
+  return true;
 }
 
 std::optional<Rhythm> find_rhythm(std::span<const Beat> beats, const Catalog& catalog) {

@@ -9,16 +9,19 @@
 
 namespace warpglass {
 
-// Picks out the work that a program does in every step: kernels, and uploads, of which a run counts as one. Downloads
-// and sets are left out, since checkpoints and logging add those to some steps only.
+// Picks out the work that a program does in every step: kernels, and uploads, of which a run counts as one. So does a
+// graph launch. Downloads and sets are left out, since checkpoints and logging add those to some steps only.
 class BeatFilter {
  public:
   explicit BeatFilter(const Vocabulary& words) : words_(words) {}
 
   bool is_beat(const Span& work);
+  // Whether it is a later node of the graph launch that the latest beat began.
+  bool continues_beat(const Span& work) const { return is_set(work.link) && work.link == link_; }
 
  private:
   const Vocabulary& words_;
+  Link link_{};
   bool after_upload_ = false;
 };
 

@@ -69,13 +69,13 @@ std::size_t trim_ends(std::vector<Step>& steps) {
   };
   while (steps.size() > 1 && is_odd(steps.back())) steps.pop_back();
 
-  const Duration usual = median_duration(steps);
-  const std::size_t most = std::min(std::max(kMostWarmUpSteps, steps.size() / 10), steps.size() / 2);
   std::size_t warm_up = 0;
-  while (warm_up < most && (is_odd(steps[warm_up]) || kind_of(steps[warm_up]).first < 0 ||
-                            fraction(steps[warm_up].duration(), usual) > kSlowWarmUp)) {
+  while (warm_up + 1 < steps.size() && kind_of(steps[warm_up]).first < 0) ++warm_up;
+  const Duration usual = median_duration(std::span{steps}.subspan(warm_up));
+  const std::size_t left = steps.size() - warm_up;
+  const std::size_t most = warm_up + std::min(std::max(kMostWarmUpSteps, left / 10), left / 2);
+  while (warm_up < most && (is_odd(steps[warm_up]) || fraction(steps[warm_up].duration(), usual) > kSlowWarmUp))
     ++warm_up;
-  }
   steps.erase(steps.begin(), steps.begin() + static_cast<std::ptrdiff_t>(warm_up));
   return warm_up;
 }
@@ -234,6 +234,7 @@ std::optional<Steps> steady_steps(CutSteps cut) {
   // The first step that kernels alone reveal has no start, and so is not among those that were cut.
   steady.warm_up = static_cast<std::int64_t>(warm_up) * cut.steps_in_each + (steady.range_name.empty() ? 1 : 0);
   steady.uncovered = static_cast<std::int64_t>(uncovered) * cut.steps_in_each;
+  if (steps.size() < 2 && steady.range_name.empty()) return std::nullopt;
   steady.counted = std::move(steps);
   describe_counted(steady);
   return steady;

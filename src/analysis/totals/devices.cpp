@@ -58,6 +58,8 @@ void DeviceFold::add(const Span& work, TrackId launcher) {
   Tally& tally = tally_of(words_.device_of(work));
   DeviceTotals& totals = tally.totals;
   ++(work.kind == SpanKind::kernel ? totals.kernels : work.kind == SpanKind::copy ? totals.copies : totals.sets);
+  if (work.kind == SpanKind::kernel && (std::exchange(tally.last_link, work.link) != work.link || !is_set(work.link)))
+    ++totals.launches;
   if (totals.coverage.start && work.start < *totals.coverage.start) ++totals.early_work;
   if (is_set(launcher) && std::exchange(tally.last_launcher, launcher) != launcher) {
     totals.launching_threads.insert(launcher);

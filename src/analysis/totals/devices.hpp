@@ -15,6 +15,7 @@ struct DeviceTotals {
   std::string host;
   std::optional<std::int64_t> rank;  // the lowest that used it
   std::int64_t kernels = 0;
+  std::int64_t launches = 0;  // of those kernels: a graph launch is one
   std::int64_t copies = 0;
   std::int64_t sets = 0;
   std::optional<TimeRange> extent;  // empty when it did no work
@@ -51,6 +52,7 @@ class DeviceFold {
     DeviceTotals totals;
     TimeSweep sweep;
     TrackId last_launcher{};
+    Link last_link{};
   };
 
   Tally& tally_of(DeviceId device);
