@@ -29,25 +29,6 @@ int driver_version() {
   return version;
 }
 
-Result<cupti::Api> bind_api(const SharedLibrary& library) {
-  cupti::Api api{};
-  library.bind("cuptiActivityEnableRuntimeApi", api.enable_runtime_call);
-  library.bind("cuptiActivityEnableDriverApi", api.enable_driver_call);
-  if (library.bind("cuptiActivityRegisterCallbacks", api.register_callbacks) &&
-      library.bind("cuptiActivityEnable", api.enable) && library.bind("cuptiActivityDisable", api.disable) &&
-      library.bind("cuptiActivityFlushAll", api.flush_all) &&
-      library.bind("cuptiActivityGetNextRecord", api.next_record) &&
-      library.bind("cuptiActivityGetNumDroppedRecords", api.dropped_records) &&
-      library.bind("cuptiSetThreadIdType", api.set_thread_id_type) &&
-      library.bind("cuptiActivityConfigureUnifiedMemoryCounter", api.configure_migrations) &&
-      library.bind("cuptiGetCallbackName", api.callback_name) &&
-      library.bind("cuptiGetResultString", api.result_string)) {
-    return api;
-  }
-  return Error{library.path() + " is not the CUPTI of CUDA 12 or 13",
-               std::string("set ") + kCuptiVariable + " to one that is"};
-}
-
 Error explain(const cupti::Api& api, Code code, const std::string& path, int driver) {
   if (code == Code::multiple_subscribers) {
     return {"CUPTI is already in use by " + other_profiler(), "run one profiler at a time"};
@@ -183,11 +164,30 @@ class CudaTracer final : public BufferingTracer {
 
 }  // namespace
 
+Result<cupti::Api> bind_cupti(const SharedLibrary& library) {
+  cupti::Api api{};
+  library.bind("cuptiActivityEnableRuntimeApi", api.enable_runtime_call);
+  library.bind("cuptiActivityEnableDriverApi", api.enable_driver_call);
+  if (library.bind("cuptiActivityRegisterCallbacks", api.register_callbacks) &&
+      library.bind("cuptiActivityEnable", api.enable) && library.bind("cuptiActivityDisable", api.disable) &&
+      library.bind("cuptiActivityFlushAll", api.flush_all) &&
+      library.bind("cuptiActivityGetNextRecord", api.next_record) &&
+      library.bind("cuptiActivityGetNumDroppedRecords", api.dropped_records) &&
+      library.bind("cuptiSetThreadIdType", api.set_thread_id_type) &&
+      library.bind("cuptiActivityConfigureUnifiedMemoryCounter", api.configure_migrations) &&
+      library.bind("cuptiGetCallbackName", api.callback_name) &&
+      library.bind("cuptiGetResultString", api.result_string)) {
+    return api;
+  }
+  return Error{library.path() + " is not the CUPTI of CUDA 12 or 13",
+               std::string("set ") + kCuptiVariable + " to one that is"};
+}
+
 Status start_cuda_tracer(Session& session) {
   const int driver = driver_version();
   const auto library = load_cupti(driver);
   if (!library) return library.error();
-  const auto api = bind_api(*library);
+  const auto api = bind_cupti(*library);
   if (!api) return api.error();
 
   auto* tracer = new CudaTracer{session, *api};
