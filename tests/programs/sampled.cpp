@@ -85,8 +85,9 @@ int embed_python(const char* library, const char* script) {
 
 int main(int /*count*/, char** words) {
   using namespace loader;
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
   const std::string_view mode = words[1];
+  if (mode == "nobody" && setuid(65534) != 0) return 1;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (mode == "embed") return embed_python(words[2], words[3]);
   if (mode == "thread") std::thread{work}.join();  // join
   if (mode == "shielded") prctl(PR_SET_DUMPABLE, 0);
@@ -97,6 +98,6 @@ int main(int /*count*/, char** words) {
   if (mode == "alloca") pause_with_alloca(mode.size() * 100);  // main pauses
   if (mode == "poll") poll_for_ever();
   if (mode == "signal" && std::signal(SIGUSR1, handle) != SIG_ERR) std::raise(SIGUSR1);  // main raises
-  if (mode == "nap" || mode == "shielded") nap();                                        // main naps
+  if (mode == "nap" || mode == "shielded" || mode == "nobody") nap();                    // main naps
   return 1;
 }

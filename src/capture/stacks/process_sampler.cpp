@@ -127,6 +127,7 @@ bool ProcessSampler::sample_thread(std::int64_t tid, Thread& thread) {
     sample_native(tid, thread, time, *state);
     return true;
   }
+  thread.running_time.note_elsewhere();
   if (thread.timer) thread.timer->take();
   if (thread.timer && ++thread.samples_in_python >= kPythonSamplesThatEndTimer) thread.timer.reset();
   post(tid, time, *state, thread.stack);
@@ -137,9 +138,9 @@ void ProcessSampler::sample_native(std::int64_t tid, Thread& thread, Time time, 
   thread.samples_in_python = 0;
   if (program_->space.age() > kOldestMappings) look_at_libraries();
   take_timer_samples(tid, thread);
-  if (state.is_running) {
-    sample_running(tid, thread, time);
-  } else if (auto stack = thread.stack ? thread.stack : waiting_stack(thread, state)) {
+  if (state.is_running) return sample_running(tid, thread, time);
+  thread.running_time.note_elsewhere();
+  if (auto stack = thread.stack ? thread.stack : waiting_stack(thread, state)) {
     if (!stack->sites.empty()) thread.stack = stack;
     post(tid, time, state, std::move(stack));
   } else {
@@ -167,7 +168,7 @@ void ProcessSampler::sample_running(std::int64_t tid, Thread& thread, Time time)
     thread.next_timer_try = timer ? time : time + kRetryPause;
     describe_method();
   }
-  if (thread.timer) return;
+  if (thread.timer) return thread.running_time.note_running(time);
   // With no address to show that a library is new, only looking does.
   if (!program_->python) look_at_libraries();
   post(tid, time, {.is_running = true}, unknown_place());
@@ -179,11 +180,9 @@ void ProcessSampler::sample_running(std::int64_t tid, Thread& thread, Time time)
 void ProcessSampler::take_timer_samples(std::int64_t tid, Thread& thread) {
   if (!thread.timer) return;
   for (const StackCopy& copy : thread.timer->take()) {
-    // Running and waiting must be sampled at the same rate, also when the budget lowers it.
-    thread.timer_credit += sampling_.pace;
-    if (thread.timer_credit < 1) continue;
-    thread.timer_credit -= 1;
-    post(tid, copy.time, {.is_running = true}, native_stack(copy));
+    const std::vector<Time> times = thread.running_time.times_for(copy.time);
+    const auto stack = times.empty() ? nullptr : native_stack(copy);
+    for (const Time time : times) post(tid, time, {.is_running = true}, stack);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "capture/stacks/native/cpu_timer.hpp"
+#include "capture/stacks/native/running_time.hpp"
 #include "capture/stacks/python/interpreter.hpp"
 #include "capture/stacks/thread_watch.hpp"
 
@@ -19,7 +20,6 @@ struct Target {
 struct Sampling {
   Outbox& outbox;
   int rate_hz = 0;
-  double pace = 1;  // the share of that rate which the budget allows
   Libraries libraries;
 };
 
@@ -43,7 +43,7 @@ class ProcessSampler {
     std::optional<CpuTimer> timer;
     Time next_timer_try;
     int samples_in_python = 0;  // since the last that was not
-    double timer_credit = 0;
+    RunningTime running_time;
     // Of a waiting thread: until it runs again, its stack stays the same.
     std::string progress;
     std::shared_ptr<const CallStack> stack;

@@ -69,12 +69,12 @@ class SamplingLoop {
     }
     round_seconds_ += kWeightOfLatestCost * (seconds(thread_cpu_time() - cpu_before) - round_seconds_);
     const double affordable_seconds = kBudget / std::min<double>(sampling_.rate_hz, kDefaultRateHz);
-    sampling_.pace = std::max(affordable_seconds / std::max(round_seconds_, affordable_seconds), kSlowestPace);
+    pace_ = std::max(affordable_seconds / std::max(round_seconds_, affordable_seconds), kSlowestPace);
   }
 
   // At a random point of the next period, so that a loop of round length is not always met at the same place.
   Time next_round() {
-    const Duration period{static_cast<std::int64_t>(std::nano::den / (sampling_.rate_hz * sampling_.pace))};
+    const Duration period{static_cast<std::int64_t>(std::nano::den / (sampling_.rate_hz * pace_))};
     period_start_ = std::max(period_start_ + period, now() - period);
     return period_start_ + Duration{random_() % period.count()};
   }
@@ -82,6 +82,7 @@ class SamplingLoop {
   Sampling sampling_;
   Processes processes_;
   double round_seconds_ = 0;
+  double pace_ = 1;  // the share of the rate that the budget allows
   Time period_start_ = now();
   std::mt19937_64 random_;
 };

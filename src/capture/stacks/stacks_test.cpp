@@ -8,6 +8,7 @@
 #include <set>
 
 #include "capture/stacks/native/cpu_timer.hpp"
+#include "capture/stacks/native/running_time.hpp"
 #include "capture/stacks/python/code_object.hpp"
 #include "capture/stacks/test_program.hpp"
 
@@ -170,6 +171,22 @@ TEST(PythonLayout, RefusesWhatItDoesNotKnow) {
   EXPECT_FALSE(read_code_object(memory, must(python_layout(12, memory, 0)), 0x7f7f7f7f7f7f7f7f, address + 8));
 }
 
+TEST(RunningTime, GivesAsManySamplesAsRoundsWhateverShareOfACoreTheThreadGets) {
+  const auto samples_of = [](int round_period, int timer_period) {
+    stacks::RunningTime running;
+    std::set<Time> times;
+    for (int tick = 1; tick <= 1200; ++tick) {
+      if (tick % round_period == 0) running.note_running(time_at(tick * 10L));
+      if (tick % timer_period != 0) continue;
+      for (const Time time : running.times_for(time_at(tick * 10L + 1))) times.insert(time);
+    }
+    return std::ssize(times);
+  };
+  EXPECT_EQ(samples_of(2, 2), 600);
+  EXPECT_EQ(samples_of(2, 6), 597);
+  EXPECT_EQ(samples_of(6, 2), 203);
+}
+
 class Native : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override {
@@ -319,15 +336,27 @@ TEST(Refusal, OfTheTimerLeavesRunningSamplesWithoutAPlace) {
   });
 }
 
-TEST(Refusal, ByTheProgramItselfIsExplained) {
-  SampledProgram child{{program(), "shielded"}};
+std::string refusal_without_privilege(const std::string& mode) {
+  SampledProgram child{{program(), mode}};
   child.line();
+  std::string detail;
   on_own_thread([&] {
     __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
     std::array<__user_cap_data_struct, 2> none{};
     ASSERT_EQ(syscall(SYS_capset, &header, none.data()), 0);
-    EXPECT_THAT(first_problem(child).detail, testing::ContainsRegex("^no stacks: .*(not dumpable|ptrace_scope)"));
+    detail = first_problem(child).detail;
   });
+  return detail;
+}
+
+TEST(Refusal, ByTheProgramItselfIsExplained) {
+  EXPECT_THAT(refusal_without_privilege("shielded"),
+              testing::ContainsRegex("^no stacks: .*(not dumpable|ptrace_scope)"));
+}
+
+TEST(Refusal, OfAnotherUsersProcessNamesTheUser) {
+  if (getuid() != 0) GTEST_SKIP() << "only root can start a process as another user";
+  EXPECT_EQ(refusal_without_privilege("nobody"), "no stacks: the process belongs to user 65534");
 }
 
 }  // namespace

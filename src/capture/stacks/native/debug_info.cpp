@@ -1,12 +1,11 @@
 #include "capture/stacks/native/debug_info.hpp"
 
-#include <cxxabi.h>
 #include <dwarf.h>
 
-#include <cstdlib>
 #include <filesystem>
 
 #include "base/text.hpp"
+#include "capture/demangle.hpp"
 
 namespace warpglass::stacks {
 namespace {
@@ -124,13 +123,8 @@ std::vector<Frame> DebugInfo::frames_at(Address address) {
 }
 
 std::string function_name(std::string_view symbol) {
-  std::string name{symbol.substr(0, symbol.find_first_of(".@", 1))};
-  if (name.starts_with("_Z")) {
-    char* demangled = abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr);
-    if (demangled != nullptr) name = demangled;
-    std::free(demangled);
-  }
-  return shortened(repaired_utf8(name), kLongestName);
+  const std::string plain{symbol.substr(0, symbol.find_first_of(".@", 1))};
+  return shortened(repaired_utf8(demangled(plain)), kLongestName);
 }
 
 }  // namespace warpglass::stacks

@@ -14,6 +14,14 @@ bool is_less_plain(std::string_view a, std::string_view b) {
   return rank(a) > rank(b);
 }
 
+// Some distributions ship these with debug information. Their source files would pass for the user's own.
+bool is_language_runtime(std::string_view path) {
+  constexpr std::array kNames{"python2.",  "python3.", "libpython",    "libstdc++.",
+                              "libgcc_s.", "libgomp.", "libwarpglass-"};
+  return std::any_of(kNames.begin(), kNames.end(),
+                     [&](const char* name) { return file_name_of(path).starts_with(name); });
+}
+
 class LibraryNames {
  public:
   explicit LibraryNames(const std::shared_ptr<const Library>& library) : library_(library) {
@@ -30,8 +38,9 @@ class LibraryNames {
   }
 
   std::vector<Frame> from_debug_info(Address address) {
-    if (!debug_info_) debug_info_.emplace(library_->symbols);
     Frame outer = from_symbols(address);
+    if (is_language_runtime(library_->path)) return {std::move(outer)};
+    if (!debug_info_) debug_info_.emplace(library_->symbols);
     std::vector<Frame> frames = debug_info_->frames_at(address);
     if (frames.empty()) return {std::move(outer)};
     frames.back().function = std::move(outer.function);
