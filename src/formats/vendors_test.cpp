@@ -165,6 +165,15 @@ TEST(Rocprof, ReadsJson) {
   EXPECT_EQ(cut.count_of(ProblemKind::truncated), 1);
 }
 
+TEST(Rocprof, RecordsMayComeBeforeTheirNames) {
+  const std::size_t names = kRocprofJson.find("\"metadata");
+  const std::size_t records = kRocprofJson.rfind("\"buffer_records");
+  const std::size_t end = kRocprofJson.rfind("}]}");
+  expect_saxpy_run(Imported::from_text(fmt::format("{}{},{}}}]}}", kRocprofJson.substr(0, names),
+                                                   kRocprofJson.substr(records, end - records),
+                                                   kRocprofJson.substr(names, records - names))));
+}
+
 TEST(Rocprof, JoinsTheTablesOfOneProcess) {
   const TemporaryDirectory directory;
   const std::string calls = "Domain,Function,Process_Id,Thread_Id,Correlation_Id,Start_Timestamp,End_Timestamp\n";
@@ -191,12 +200,14 @@ TEST(Rocprof, JoinsTheTablesOfOneProcess) {
 TEST(Rocprof, ReadsTablesAsSpreadsheetsSaveThem) {
   const Imported trace = Imported::from_text(
       "\xEF\xBB\xBFMy kernels;;\r\n;;\r\nkernel_name; start_timestamp ;end_timestamp;\r\n\"a;\"\"b\"\"\";1;2;\r\n\r\n"
-      "\"say \"hi\" twice\";3;4\r\nlost;x;6\r\nshort;7\r\ncut;8");
+      "\"say \"hi\" twice\";3;4\r\nlost;x;6\r\nshort;7\r\nshifted;1;2;3\r\n;4;6\r\ncut;8");
   EXPECT_THAT(trace.names(), ElementsAre("a;\"b\"", "say \"hi\" twice"));
-  EXPECT_EQ(trace.count_of(ProblemKind::unreadable), 2);
+  EXPECT_EQ(trace.count_of(ProblemKind::unreadable), 4);
   EXPECT_EQ(trace.count_of(ProblemKind::truncated), 1);
   EXPECT_THAT(refusal_of("Kernel_Name,Start_Timestamp,End_Timestamp\nk,8.81933E+15,8.81933E+15"),
-              HasSubstr("lost its last digits"));
+              HasSubstr("formatted by a spreadsheet"));
+  EXPECT_THAT(refusal_of("Kernel_Name;Start_Timestamp;End_Timestamp\nk;8.819.330;8.819.331"), HasSubstr("spreadsheet"));
+  EXPECT_THAT(refusal_of("Kernel_Name,Start_Timestamp\nk,1"), HasSubstr("lacks the column end_timestamp"));
   EXPECT_THAT(refusal_of("Name,Calls,TotalDurationNs\nsaxpy,1,10\n"), HasSubstr("kernel_trace.csv"));
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "formats/io/input.hpp"
 #include "formats/json/parser.hpp"
 
 namespace warpglass::formats {
@@ -116,13 +115,12 @@ NameId intern_inputs(Catalog& catalog, const JsonValue& args) {
 }
 
 std::optional<InputParts> split_inputs(std::string_view inputs) {
-  const std::string padded = std::string(inputs) + std::string(Input::kPaddingBytes, '"');
+  constexpr int kDepthInEvent = 3;
   JsonParser parser;
-  // In an event, its parts lie three levels deeper than they do here.
-  if (parser.parse({padded.data(), inputs.size()}, 3) != JsonParser::Outcome::parsed) return std::nullopt;
-  if (!parser.value().holds_any() || !(*parser.value().begin()).holds_any()) return std::nullopt;
+  const JsonValue* list = parser.parse_text(inputs, kDepthInEvent);
+  if (list == nullptr || !list->holds_any() || !(*list->begin()).holds_any()) return std::nullopt;
   std::vector<std::string> parts;
-  for (const JsonValue& part : parser.value()) append_compact(parts.emplace_back(), part);
+  for (const JsonValue& part : *list) append_compact(parts.emplace_back(), part);
   if (parts.size() != 2 || !parts[1].starts_with('[') || "[" + joined(parts, ",") + "]" != inputs) return std::nullopt;
   return InputParts{std::move(parts[0]), std::move(parts[1])};
 }

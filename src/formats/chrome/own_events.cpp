@@ -73,14 +73,14 @@ bool OwnEvents::add_allocation(const JsonValue& args, const JsonValue& object, T
 
 bool OwnEvents::add_sample(const JsonValue& args, const JsonValue& object, Time start) {
   Sample sample{start, args[kIntervalKey].microseconds().value_or(Duration{}), number_in<SourceId>(object["source"])};
+  std::map<SeriesId, double> values;
   for (const JsonValue& member : args) {
     if (member.key == kIntervalKey) continue;
     const auto series = series_.find({sample.source, member.key});
     if (series == series_.end()) return false;
-    const bool is_first = &args[member.key] == &member;
-    if (const auto value = parse_double(member.text); value && is_first)
-      sample.values.push_back({series->second, *value});
+    if (const auto value = parse_double(member.text)) values[series->second] = *value;
   }
+  for (const auto& [series, value] : values) sample.values.push_back({series, value});
   return add_if_sound(sample);
 }
 

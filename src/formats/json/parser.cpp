@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "base/text.hpp"
+#include "formats/io/input.hpp"
 #include "formats/io/surrogates.hpp"
 
 namespace warpglass::formats {
@@ -80,6 +81,11 @@ JsonParser::Outcome JsonParser::parse(std::string_view text, int depth) {
   if (stop == nullptr) return outcome_;
   bytes_parsed_ = stop - text.data();
   return bytes_parsed_ == 0 ? Outcome::damaged : Outcome::parsed;
+}
+
+const JsonValue* JsonParser::parse_text(std::string_view text, int depth) {
+  padded_.assign(text).append(Input::kPaddingBytes, '"');
+  return parse({padded_.data(), text.size()}, depth) == Outcome::parsed ? &value() : nullptr;
 }
 
 const char* JsonParser::fail(const char* at, Outcome outcome) {

@@ -20,6 +20,8 @@ class JsonParser {
 
   // `Input::kPaddingBytes` of quotation marks must follow the text. `depth` counts the containers around the value.
   Outcome parse(std::string_view text, int depth);
+  // For text from anywhere, which it copies. Null on failure.
+  const JsonValue* parse_text(std::string_view text, int depth = 0);
   // These hold until the next parse, and while the text does.
   const JsonValue& value() const { return values_.front(); }
   std::size_t bytes_parsed() const { return bytes_parsed_; }
@@ -34,6 +36,7 @@ class JsonParser {
 
   std::vector<JsonValue> values_;
   std::forward_list<std::string> unescaped_;
+  std::string padded_;
   const char* end_ = nullptr;
   std::size_t bytes_parsed_ = 0;
   Outcome outcome_{};

@@ -11,6 +11,15 @@
 namespace warpglass::formats {
 namespace {
 
+constexpr const char* kOriginalFix = "give the file as rocprofv3 wrote it";
+
+// "8.81933E+15" or "8,819,330,200,067,560".
+bool is_reformatted(std::string_view number) {
+  constexpr std::string_view kDigits = "0123456789";
+  return number.find_first_of(kDigits) == 0 && number.find_first_not_of(kDigits) != std::string_view::npos &&
+         number.find_first_not_of("0123456789,.' eE+") == std::string_view::npos && !number.ends_with(".0");
+}
+
 class TableReader {
  public:
   TableReader(Input& input, RocprofHeader header, RocprofRecords& records)
@@ -22,14 +31,19 @@ class TableReader {
     csv_.next_row();
     for (std::size_t at = 0; at < csv_.cells().size(); ++at) columns_.emplace(lowercased(csv_.cells()[at]), at);
     columns_.erase("");
+    for (const char* needed : {"start_timestamp", "end_timestamp"}) {
+      if (table_ == RocprofTable::agents || columns_.contains(needed)) continue;
+      return Error{fmt::format("this table of rocprofv3 lacks the column {}", needed), kOriginalFix};
+    }
     std::size_t width = 0;
     for (const auto& [name, position] : columns_) width = std::max(width, position + 1);
 
     bool is_whole = true;
     while (status_ && trace_.status() && csv_.next_row()) {
-      if (csv_.cells().size() >= width) {
+      const std::vector<std::string>& cells = csv_.cells();
+      if (cells.size() == width || (cells.size() > width && cells[width].empty())) {
         add_row();
-      } else if (csv_.is_at_end()) {
+      } else if (cells.size() < width && csv_.is_at_end()) {
         is_whole = false;
       } else {
         report_damaged_row();
@@ -54,20 +68,26 @@ class TableReader {
 
   std::optional<Time> time(std::string_view column) {
     const std::string_view cell = text(column);
-    if (contains(cell, "E+") || contains(cell, "e+")) {
-      status_ =
-          Error{fmt::format("the timestamp {} has lost its last digits, as in a spreadsheet", shortened(cell, 40)),
-                "give the file as rocprofv3 wrote it"};
+    if (is_reformatted(cell)) {
+      status_ = Error{
+          fmt::format("the timestamp {} was formatted by a spreadsheet, and may have lost digits", shortened(cell, 40)),
+          kOriginalFix};
     }
     const auto count = parse_integer(cell);
     return count ? std::optional{time_at(*count)} : std::nullopt;
+  }
+
+  // A row of totals does not.
+  bool says_what_happened() const {
+    if (table_ == RocprofTable::calls) return !text("function").empty() || text("domain").starts_with("MARKER");
+    return !text("kernel_name").empty() || !text("direction").empty() || !text("operation").empty();
   }
 
   void add_row() {
     if (table_ == RocprofTable::agents) return add_agent();
     const auto start = time("start_timestamp");
     const auto end = time("end_timestamp");
-    if (!start || !end) return report_damaged_row();
+    if (!start || !end || !says_what_happened()) return report_damaged_row();
     RocprofRecord record{
         *start, *end, {}, number("thread_id"), number("correlation_id"), agent("agent_id"), number("queue_id")};
 

@@ -22,10 +22,10 @@ constexpr auto kSignatures = std::to_array<Signature>({
     {"counter_name", "dispatch_id", RocprofTable::summary},
     {"totaldurationns", "calls", RocprofTable::summary},
     {"alloc_flags", "start_timestamp", RocprofTable::summary},
-    {"kernel_name", "start_timestamp", RocprofTable::dispatches},
-    {"direction", "start_timestamp", RocprofTable::copies},
-    {"allocation_size", "start_timestamp", RocprofTable::memory},
-    {"function", "start_timestamp", RocprofTable::calls},
+    {"kernel_name", "_timestamp", RocprofTable::dispatches},
+    {"direction", "_timestamp", RocprofTable::copies},
+    {"allocation_size", "_timestamp", RocprofTable::memory},
+    {"function", "_timestamp", RocprofTable::calls},
 });
 
 // What rocprofv3 puts after the prefix that names a process.

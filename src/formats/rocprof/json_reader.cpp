@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "base/numbers.hpp"
 #include "formats/json/scanner.hpp"
 #include "formats/rocprof/readers.hpp"
@@ -9,6 +11,7 @@ namespace warpglass::formats {
 namespace {
 
 constexpr std::int64_t kGpuAgent = 2;
+constexpr std::array kNameMembers{"metadata", "agents", "strings", "kernel_symbols"};
 // Of the names that are held until a record uses them.
 constexpr std::size_t kMostHeldBytes = 512 << 20;
 constexpr std::size_t kBytesPerHeldName = 96;
@@ -31,9 +34,6 @@ class JsonReader {
       return json_.peek() == '[' ? json_.for_each_element([&] { return read_process(); }) : read_process();
     });
     if (!json_.status()) return json_.status();
-    if (is_reordered_) {
-      return Error{"its records come before the names that they refer to", "give the file as rocprofv3 wrote it"};
-    }
     if (!is_whole && !has_records_ && trace_.status()) {
       return Error{"it is rocprofv3's JSON, but is damaged or ends before its records", "copy it again"};
     }
@@ -45,6 +45,8 @@ class JsonReader {
   }
 
  private:
+  using Add = void (JsonReader::*)(const JsonValue&);
+
   struct Symbol {
     std::string name;
     std::int64_t registers = 0;
@@ -58,24 +60,46 @@ class JsonReader {
     std::map<std::int64_t, std::string> markers;  // by correlation id
     std::vector<Kind> kinds;
     std::size_t bytes = 0;
-    bool are_used = false;
+    std::set<std::string> members_read;
   };
 
   bool read_process() {
     names_ = {};
     process_ = {};
     records_.forget_agents();
-    return json_.for_each_member([&](std::string_view key) {
-      is_reordered_ = names_.are_used && (key == "kernel_symbols" || key == "strings" || key == "agents");
-      if (is_reordered_) return false;
+    const bool is_whole = json_.for_each_member([&](std::string_view key) {
+      if (std::find(kNameMembers.begin(), kNameMembers.end(), key) != kNameMembers.end())
+        names_.members_read.emplace(key);
       if (key == "metadata") return read_metadata();
       if (key == "agents") return read_list(&JsonReader::add_agent);
       if (key == "kernel_symbols") return read_list(&JsonReader::add_symbol);
       if (key == "strings") return json_.for_each_member([&](std::string_view list) { return read_strings(list); });
       if (key != "buffer_records") return json_.skip();
-      has_records_ = names_.are_used = true;
+      has_records_ = true;
       return json_.for_each_member([&](std::string_view list) { return read_records(list); });
     });
+    add_early_records();
+    return is_whole;
+  }
+
+  // rocprofv3 writes its records last, but a tool that sorts keys puts them before the names that they refer to.
+  bool read_or_hold(Add add) {
+    if (names_.members_read.size() == kNameMembers.size()) return read_list(add);
+    return json_.for_each_element([&] {
+      const JsonValue* record = json_.parse();
+      if (record == nullptr) return false;
+      std::string text;
+      append_compact(text, *record);
+      early_records_.emplace_back(add, held(text));
+      return static_cast<bool>(trace_.status());
+    });
+  }
+
+  void add_early_records() {
+    JsonParser parser;
+    for (auto& [add, text] : std::exchange(early_records_, {})) {
+      if (const JsonValue* record = parser.parse_text(text)) (this->*add)(*record);
+    }
   }
 
   bool read_strings(std::string_view list) {
@@ -84,13 +108,13 @@ class JsonReader {
   }
 
   bool read_records(std::string_view list) {
-    if (list == "kernel_dispatch") return read_list(&JsonReader::add_dispatch);
-    if (list == "memory_copy") return read_list(&JsonReader::add_copy);
-    if (list == "memory_allocation") return read_list(&JsonReader::add_memory);
-    return list.ends_with("_api") ? read_list(&JsonReader::add_call) : json_.skip();
+    if (list == "kernel_dispatch") return read_or_hold(&JsonReader::add_dispatch);
+    if (list == "memory_copy") return read_or_hold(&JsonReader::add_copy);
+    if (list == "memory_allocation") return read_or_hold(&JsonReader::add_memory);
+    return list.ends_with("_api") ? read_or_hold(&JsonReader::add_call) : json_.skip();
   }
 
-  bool read_list(void (JsonReader::*add)(const JsonValue&)) {
+  bool read_list(Add add) {
     return json_.for_each_element([&] {
       const JsonValue* element = json_.parse();
       if (element != nullptr) (this->*add)(*element);
@@ -111,7 +135,8 @@ class JsonReader {
 
   std::string held(std::string_view name) {
     names_.bytes += name.size() + kBytesPerHeldName;
-    return std::string(trace_.has_room(names_.bytes, kMostHeldBytes, "bytes of names") ? name : "");
+    return std::string(trace_.has_room(names_.bytes, kMostHeldBytes, "bytes of names and unordered records") ? name
+                                                                                                             : "");
   }
 
   void add_agent(const JsonValue& agent) {
@@ -205,8 +230,8 @@ class JsonReader {
   TraceBuilder& trace_;
   ProcessId process_{};
   Names names_;
+  std::vector<std::pair<Add, std::string>> early_records_;
   bool has_records_ = false;
-  bool is_reordered_ = false;
 };
 
 }  // namespace
