@@ -81,10 +81,9 @@ std::string exported(const Reader& reader, const ExportOptions& options = {}) {
   return contents_of(directory.path("out"));
 }
 
-// With what ids stand for in their place, since names and shapes are numbered anew. Rows that start together may swap.
+// Rows that start together may swap.
 void expect_same_tables(const Reader& original, const Reader& copy) {
   for (const std::string& table : formats::plain_table_names()) {
-    if (table == "names" || table == "shapes") continue;
     const auto rows_of = [&](const Reader& reader) {
       const std::string text = exported(reader, {ExportFormat::csv, false, table});
       const std::vector<std::string_view> lines = split(text, '\n');

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "formats/trace_builder.hpp"
 #include "model/columns.hpp"
 
 namespace warpglass::formats {
@@ -9,21 +10,20 @@ namespace {
 
 constexpr std::int64_t kBlockVersion = 1;
 
+// No catalog has more.
 template <class Row>
-constexpr bool kIsInBlock = !std::is_same_v<Row, Name> && !std::is_same_v<Row, LaunchShape>;
+constexpr std::size_t kMostRows = std::is_same_v<Row, Device> ? kMostDevices : 2 * kMostStacks;
 
 template <class Field>
 constexpr bool kIsTime = std::is_same_v<Field, Time> || std::is_same_v<Field, WallTime>;
 
 // What is at its default is left out.
 template <class Field>
-void write_field(const Catalog& catalog, JsonWriter& json, std::string_view column, const Field& field) {
+void write_field(JsonWriter& json, std::string_view column, const Field& field) {
   if constexpr (NamedEnum<Field>) {
     json.field(column, name_of(field));
   } else if (field == Field{}) {
     return;
-  } else if constexpr (std::is_same_v<Field, NameId>) {
-    json.field(column, catalog.text(field));
   } else if constexpr (std::is_enum_v<Field>) {
     json.field(column, index_of(field));
   } else if constexpr (kIsTime<Field>) {
@@ -34,13 +34,11 @@ void write_field(const Catalog& catalog, JsonWriter& json, std::string_view colu
 }
 
 template <class Field>
-bool read_field(Catalog& catalog, const JsonValue& value, Field& field) {
+bool read_field(const Catalog& catalog, const JsonValue& value, Field& field) {
   if (!value) return true;
   const auto number = value.integer();
   if constexpr (NamedEnum<Field>) {
     field = enum_named<Field>(value.text).value_or(Field{});
-  } else if constexpr (std::is_same_v<Field, NameId>) {
-    field = catalog.intern(value.text);
   } else if constexpr (std::is_same_v<Field, std::string>) {
     field = repaired_utf8(value.text);
   } else if (!number) {
@@ -57,13 +55,15 @@ template <class Id, class Row>
 bool read_table(JsonScanner& json, Catalog& catalog, Table<Id, Row>& table) {
   return json.for_each_element([&] {
     const JsonValue* object = json.parse();
-    bool sound = object != nullptr && object->is_object() && table.id_limit() <= kMostStacks;
+    bool sound = object != nullptr && object->is_object() && table.id_limit() <= kMostRows<Row>;
     if (!sound) return false;
     Row row;
     for_each_column(row,
                     [&](const char* column, auto& field) { sound &= read_field(catalog, (*object)[column], field); });
     if (!sound) return false;
-    if constexpr (std::is_same_v<Row, Stack>) {
+    if constexpr (std::is_same_v<Row, Name>) {
+      catalog.intern(row.text);
+    } else if constexpr (std::is_same_v<Row, Stack> || std::is_same_v<Row, LaunchShape>) {
       catalog.intern(row);
     } else {
       table.add(std::move(row));
@@ -75,9 +75,7 @@ bool read_table(JsonScanner& json, Catalog& catalog, Table<Id, Row>& table) {
 bool read_member(JsonScanner& json, Catalog& catalog, std::string_view key) {
   std::optional<bool> sound;
   for_each_table(catalog, [&]<class Id, class Row>(const char* name, Table<Id, Row>& table) {
-    if constexpr (kIsInBlock<Row>) {
-      if (key == name) sound = read_table(json, catalog, table);
-    }
+    if (key == name) sound = read_table(json, catalog, table);
   });
   return sound ? *sound : json.skip();
 }
@@ -88,15 +86,12 @@ void write_catalog_block(const Catalog& catalog, JsonWriter& json, Output& outpu
   json.object(kCatalogBlockKey, [&] {
     json.field("version", kBlockVersion);
     for_each_table(catalog, [&]<class Id, class Row>(const char* name, const Table<Id, Row>& table) {
-      if constexpr (kIsInBlock<Row>) {
-        json.break_line();
-        json.objects(name, table, [&](const Row& row) {
-          json.field("id", index_of(table.id_of(row)));
-          for_each_column(row,
-                          [&](const char* column, const auto& field) { write_field(catalog, json, column, field); });
-          output.drain();
-        });
-      }
+      json.break_line();
+      json.objects(name, table, [&](const Row& row) {
+        json.field("id", index_of(table.id_of(row)));
+        for_each_column(row, [&](const char* column, const auto& field) { write_field(json, column, field); });
+        output.drain();
+      });
     });
   });
 }

@@ -1,7 +1,8 @@
 #pragma once
 
-// The "warpglass" member of an exported trace: the catalog, which PyTorch's schema has no place for. Names and launch
-// shapes are not in it, since events spell them out.
+// The "warpglass" member of an exported trace: the catalog, which PyTorch's schema has no place for. Events spell
+// out their names and shapes too, but with these every id comes back as it was, and so does the order of ties in
+// reports.
 
 #include "base/json_writer.hpp"
 #include "formats/io/output.hpp"
