@@ -1,0 +1,68 @@
+#include <unistd.h>
+
+#include "cli/command.hpp"
+#include "cli/terminal.hpp"
+#include "engine/inputs.hpp"
+#include "report/diff_report.hpp"
+
+namespace warpglass::cli {
+namespace {
+
+constexpr double kLargestLimitPercent = 10'000;
+
+// Each file of a folder is one run.
+Result<std::vector<RunSummary>> runs_at(const std::string& path) {
+  const auto files = files_at(path);
+  if (!files) return files.error();
+  std::vector<RunSummary> runs;
+  for (const std::string& file : *files) {
+    const auto recording = open_inputs({file});
+    if (!recording) return recording.error();
+    const auto analysis = analyse(*recording);
+    if (!analysis) return analysis.error().while_doing("cannot read " + file);
+    auto run = summarise_run(*analysis, file);
+    if (!run) return run.error();
+    runs.push_back(std::move(*run));
+  }
+  return runs;
+}
+
+class DiffCommand final : public Command {
+ public:
+  Usage usage() const override {
+    return {.name = "diff",
+            .operands = "A B",
+            .summary = "Say what changed from A to B. Each is a recording, a trace, or a folder of repeated runs",
+            .examples = "warpglass diff before.warp after.warp\nwarpglass diff main/ branch/ --fail-if-slower 10",
+            .least_operands = 2,
+            .most_operands = 2};
+  }
+
+  std::vector<Option> options() override {
+    return {flag("--json", "Print one JSON document", json_),
+            option("--fail-if-slower", "PCT", "Exit with 1 if B takes over this much more time than A", limit_, percentage_between(0, kLargestLimitPercent))};
+  }
+
+  Result<int> run(const std::vector<std::string>& operands) override {
+    auto a = runs_at(operands[0]);
+    if (!a) return a.error();
+    auto b = runs_at(operands[1]);
+    if (!b) return b.error();
+    const auto comparison = compare_runs(std::move(*a), std::move(*b), limit_);
+    if (!comparison) return comparison.error();
+    const TextOptions text{.width = terminal_width(STDOUT_FILENO), .colour = wants_colour(STDOUT_FILENO)};
+    const Status status = print(json_ ? diff_json_report(*comparison) : diff_text_report(*comparison, text));
+    if (!status) return status.error();
+    return comparison->gate && !comparison->gate->passed ? kGateFailed : kDone;
+  }
+
+ private:
+  bool json_ = false;
+  std::optional<double> limit_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> diff_command() { return std::make_unique<DiffCommand>(); }
+
+}  // namespace warpglass::cli
