@@ -10,5 +10,6 @@ warpglass_library(analysis
           totals/devices.cpp totals/memory.cpp totals/ranges.cpp totals/readings.cpp totals/time_account.cpp
           totals/totals.cpp totals/traffic.cpp
   USES warpglass_kernels)
+add_subdirectory(diff)
 
 warpglass_tests(analysis SOURCES totals/totals_test.cpp USES warpglass_analysis warpglass_formats)

@@ -120,6 +120,7 @@ void RunFold::add(const Sample& sample) {
 
 void RunFold::finish(Facts& facts) {
   facts.kernels = kernels_.finish();
+  facts.kernels.repeats = facts.steps.has_value();
   if (facts.judged) facts.judged->readings = readings_.finish();
   for (const DeviceTotals& device : totals_.devices) {
     if (const auto& idle = idle_[index_of(device.id)]) facts.idle.push_back(idle->finish(places_));

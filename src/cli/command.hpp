@@ -67,6 +67,7 @@ std::unique_ptr<Command> record_command();
 std::unique_ptr<Command> env_command();
 
 std::unique_ptr<Command> report_command();
+std::unique_ptr<Command> diff_command();
 
 std::unique_ptr<Command> export_command();
 

@@ -40,7 +40,8 @@ class DiffCommand final : public Command {
 
   std::vector<Option> options() override {
     return {flag("--json", "Print one JSON document", json_),
-            option("--fail-if-slower", "PCT", "Exit with 1 if B takes over this much more time than A", limit_percent_, percentage_between(0, kLargestLimitPercent))};
+            option("--fail-if-slower", "PCT", "Exit with 1 if B takes over this much more time than A", limit_percent_,
+                   percentage_between(0, kLargestLimitPercent))};
   }
 
   Result<int> run(const std::vector<std::string>& operands) override {
@@ -49,7 +50,7 @@ class DiffCommand final : public Command {
     auto b = runs_at(operands[1]);
     if (!b) return b.error();
     const auto limit = limit_percent_ ? std::optional{*limit_percent_ / 100} : std::nullopt;
-const auto comparison = compare_runs(std::move(*a), std::move(*b), limit);
+    const auto comparison = compare_runs(std::move(*a), std::move(*b), limit);
     if (!comparison) return comparison.error();
     const TextOptions text{.width = terminal_width(STDOUT_FILENO), .colour = wants_colour(STDOUT_FILENO)};
     const Status status = print(json_ ? diff_json_report(*comparison) : diff_text_report(*comparison, text));

@@ -18,6 +18,7 @@ Commands all_commands() {
   commands.push_back(env_command());
 
   commands.push_back(report_command());
+  commands.push_back(diff_command());
 
   commands.push_back(export_command());
 

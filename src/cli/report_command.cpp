@@ -4,6 +4,7 @@
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "engine/inputs.hpp"
+#include "report/kernel_detail.hpp"
 #include "report/report.hpp"
 
 namespace warpglass::cli {
@@ -19,11 +20,13 @@ class ReportCommand final : public Command {
   }
 
   std::vector<Option> options() override {
-    return {flag("--json", "Print one JSON document", json_),
-            flag("--brief", "Print only the verdict, the time accounting, the top kernels and the losses", brief_),
-            option("--from", "TIME", "Leave out what came before this time from the start, such as 90s or 5m",
-                   part_.from, parse_duration),
-            option("--to", "TIME", "Leave out what came after this time from the start", part_.to, parse_duration)};
+    return {
+        flag("--json", "Print one JSON document", json_),
+        flag("--brief", "Print only the verdict, the time accounting, the top kernels and the losses", brief_),
+        option("--kernel", "REGEX", "Print all that is known of the kernels whose name matches", kernel_, some_text),
+        option("--from", "TIME", "Leave out what came before this time from the start, such as 90s or 5m", part_.from,
+               parse_duration),
+        option("--to", "TIME", "Leave out what came after this time from the start", part_.to, parse_duration)};
   }
 
   Result<int> run(const std::vector<std::string>& operands) override {
@@ -33,13 +36,21 @@ class ReportCommand final : public Command {
     if (!analysis) return analysis.error();
     const TextOptions layout{
         .width = terminal_width(STDOUT_FILENO), .colour = wants_colour(STDOUT_FILENO), .brief = brief_};
-    const Status status = print(json_ ? json_report(*analysis) : text_report(*analysis, layout));
+    const Result<std::string> report = report_of(*analysis, layout);
+    if (!report) return report.error();
+    const Status status = print(*report);
     return status ? Result<int>{kDone} : status.error();
   }
 
  private:
+  Result<std::string> report_of(const Analysis& analysis, const TextOptions& layout) const {
+    if (!kernel_) return json_ ? json_report(analysis) : text_report(analysis, layout);
+    return json_ ? kernel_json_report(analysis, *kernel_) : kernel_text_report(analysis, *kernel_, layout);
+  }
+
   bool json_ = false;
   bool brief_ = false;
+  std::optional<std::string> kernel_;
   AnalysisOptions part_;
 };
 

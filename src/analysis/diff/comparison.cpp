@@ -32,14 +32,17 @@ bool differ_in_device(const RunSummary& a, const RunSummary& b) {
 
 std::vector<Error> objections_to(const std::vector<RunSummary*>& runs) {
   std::vector<Error> objections;
-  const auto damaged = std::find_if(runs.begin(), runs.end(), [](const RunSummary* run) { return !run->damage.empty(); });
+  const auto damaged =
+      std::find_if(runs.begin(), runs.end(), [](const RunSummary* run) { return !run->damage.empty(); });
   if (damaged != runs.end()) objections.push_back({(*damaged)->file + " " + (*damaged)->damage, "record it again"});
 
   const auto named = std::find_if(runs.begin(), runs.end(), [](const RunSummary* run) { return !run->device.empty(); });
   const RunSummary& first = named == runs.end() ? *runs.front() : **named;
-  const auto other = std::find_if(runs.begin(), runs.end(), [&](const RunSummary* run) { return differ_in_device(first, *run); });
+  const auto other =
+      std::find_if(runs.begin(), runs.end(), [&](const RunSummary* run) { return differ_in_device(first, *run); });
   if (other != runs.end()) {
-    objections.push_back({fmt::format("the GPUs differ: {} ran on {}, and {} on {}", first.file, describe_device(first), (*other)->file, describe_device(**other)),
+    objections.push_back({fmt::format("the GPUs differ: {} ran on {}, and {} on {}", first.file, describe_device(first),
+                                      (*other)->file, describe_device(**other)),
                           "record both on one kind of GPU, or leave out --fail-if-slower to compare them anyway"});
   }
   return objections;
@@ -96,7 +99,8 @@ std::vector<SpendingChange> changes_between(const Spendings& a, const Spendings&
 std::optional<Finding> finding_in(const Runs& runs, Cause cause) {
   std::vector<const Finding*> found;
   for (const RunSummary& run : runs) {
-    const auto one = std::find_if(run.findings.begin(), run.findings.end(), [&](const Finding& finding) { return finding.cause == cause; });
+    const auto one = std::find_if(run.findings.begin(), run.findings.end(),
+                                  [&](const Finding& finding) { return finding.cause == cause; });
     if (one != run.findings.end()) found.push_back(&*one);
   }
   if (2 * found.size() < runs.size()) return std::nullopt;
@@ -111,8 +115,11 @@ std::vector<FindingChange> finding_changes(const Runs& a, const Runs& b) {
     if (change.a || change.b) changes.push_back(std::move(change));
   }
   // A failure or a risk has no speed-up, and comes first.
-  const auto weight = [](const FindingChange& change) { return (change.b ? change.b : change.a)->speedup.value_or(HUGE_VAL); };
-  std::stable_sort(changes.begin(), changes.end(), [&](const FindingChange& x, const FindingChange& y) { return weight(x) > weight(y); });
+  const auto weight = [](const FindingChange& change) {
+    return (change.b ? change.b : change.a)->speedup.value_or(HUGE_VAL);
+  };
+  std::stable_sort(changes.begin(), changes.end(),
+                   [&](const FindingChange& x, const FindingChange& y) { return weight(x) > weight(y); });
   return changes;
 }
 
@@ -130,16 +137,21 @@ void judge(Comparison& comparison, std::optional<double> limit) {
 void note_doubts(Comparison& comparison) {
   std::vector<std::string>& notes = comparison.notes;
   const auto runs = [](const ComparedSide& side) { return static_cast<double>(side.files.size()); };
-  if (!comparison.by_step) notes.emplace_back("steps were not found in every run, so whole runs are compared, from their first GPU work to their last");
+  if (!comparison.by_step)
+    notes.emplace_back(
+        "steps were not found in every run, so whole runs are compared, from their first GPU work to their last");
   if (runs(comparison.a) == 1 && runs(comparison.b) == 1) {
     notes.push_back(fmt::format("{}; for the noise between runs, give folders of several",
-                                comparison.interval ? "the interval covers only the noise within these two runs" : "one run of each gives no interval"));
+                                comparison.interval ? "the interval covers only the noise within these two runs"
+                                                    : "one run of each gives no interval"));
   }
   if (!comparison.by_step) return;
   const double a = static_cast<double>(*comparison.a.steps) / runs(comparison.a);
   const double b = static_cast<double>(*comparison.b.steps) / runs(comparison.b);
   if (std::abs(a - b) > 3 && std::max(a, b) > kLikeStepCounts * std::min(a, b)) {
-    notes.push_back(fmt::format("a run has {:.0f} steady steps in A and {:.0f} in B; if they should match, mark each step with an NVTX range", a, b));
+    notes.push_back(fmt::format(
+        "a run has {:.0f} steady steps in A and {:.0f} in B; if they should match, mark each step with an NVTX range",
+        a, b));
   }
 }
 
@@ -156,7 +168,8 @@ Result<Comparison> compare_runs(Runs a, Runs b, std::optional<double> limit) {
     comparison.notes.push_back(objection.message);
   }
   const bool by_step = std::all_of(all.begin(), all.end(), [](const RunSummary* run) { return run->step.has_value(); });
-  if (by_step && align_steps(all)) comparison.notes.emplace_back("some runs repeat within a step, so their repeats were joined to match the others");
+  if (by_step && align_steps(all))
+    comparison.notes.emplace_back("some runs repeat within a step, so their repeats were joined to match the others");
 
   const Budget mean_a = mean_budget(a, by_step);
   const Budget mean_b = mean_budget(b, by_step);

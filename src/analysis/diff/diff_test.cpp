@@ -27,7 +27,9 @@ class Diff : public testing::Test {
     SimulatedProgram program{recording};
     program.device().name = "Card";
     const double pace = 1 + plan.step_noise * 0.3 * normal(random);
-    const auto noisy = [&](Duration duration) { return scaled(duration, pace * std::exp(plan.step_noise * normal(random))); };
+    const auto noisy = [&](Duration duration) {
+      return scaled(duration, pace * std::exp(plan.step_noise * normal(random)));
+    };
     for (int step = 0; step < plan.steps; ++step) {
       program.work(noisy(plan.loading));
       program.kernel("forward", noisy(plan.forward));
@@ -80,7 +82,9 @@ TEST_F(Diff, NamesTheIdleCauseAndTheFinding) {
 TEST_F(Diff, HasAnIntervalThatCoversTheNoiseBetweenRuns) {
   int covered = 0;
   for (int trial = 0; trial < 40; ++trial) {
-    const auto runs = [&] { return std::vector{run({.steps = 12}), run({.steps = 12}), run({.steps = 12}), run({.steps = 12})}; };
+    const auto runs = [&] {
+      return std::vector{run({.steps = 12}), run({.steps = 12}), run({.steps = 12}), run({.steps = 12})};
+    };
     const RatioInterval interval = must(compare_runs(runs(), runs(), {})).interval.value();
     covered += interval.low < 1 && interval.high > 1 ? 1 : 0;
     EXPECT_LT(interval.high / interval.low, 1.25);

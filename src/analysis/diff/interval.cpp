@@ -31,7 +31,8 @@ std::optional<MeanError> error_of_mean(std::span<const double> values) {
 RatioInterval ratio_interval(double ratio, MeanError a, MeanError b) {
   const double variance = a.relative_variance + b.relative_variance;
   if (variance <= 0) return {ratio, ratio};
-  const double freedom = 1 / (std::pow(a.relative_variance / variance, 2) / a.freedom + std::pow(b.relative_variance / variance, 2) / b.freedom);
+  const double freedom = 1 / (std::pow(a.relative_variance / variance, 2) / a.freedom +
+                              std::pow(b.relative_variance / variance, 2) / b.freedom);
   const double factor = std::exp(critical_value(freedom) * std::sqrt(variance));
   return {ratio / factor, ratio * factor};
 }

@@ -24,7 +24,8 @@ void add_idle(Budget& budget, IdleCause cause, Duration time) {
 
 void add_kernels(Budget& budget, const std::vector<Kernel>& kernels, double factor) {
   for (const Kernel& kernel : kernels) {
-    budget.kernels[kernel.name] = {seconds(kernel.durations.total) * factor, static_cast<double>(kernel.durations.count) * factor};
+    budget.kernels[kernel.name] = {seconds(kernel.durations.total) * factor,
+                                   static_cast<double>(kernel.durations.count) * factor};
   }
 }
 
@@ -74,7 +75,8 @@ std::string damage_of(const Analysis& analysis, const DeviceTotals& device) {
   if (device.incomplete) return "lacks some of its kernels";
   for (const Process& process : analysis.processes) {
     if (process.exit_signal) return fmt::format("is of a program that was ended by signal {}", *process.exit_signal);
-    if (process.exit_code.value_or(0) != 0) return fmt::format("is of a program that failed with status {}", *process.exit_code);
+    if (process.exit_code.value_or(0) != 0)
+      return fmt::format("is of a program that failed with status {}", *process.exit_code);
   }
   return {};
 }
@@ -94,10 +96,12 @@ void Budget::add(const Budget& other, double factor) {
 Result<RunSummary> summarise_run(const Analysis& analysis, const std::string& file) {
   const DeviceTotals* const device = analysis.judged ? analysis.totals.device(analysis.judged->device) : nullptr;
   if (device == nullptr || !device->extent || device->time.busy() <= Duration{}) {
-    return Error{file + " holds no GPU work to compare", "see what was recorded with: warpglass report " + shell_quoted(file)};
+    return Error{file + " holds no GPU work to compare",
+                 "see what was recorded with: warpglass report " + shell_quoted(file)};
   }
   const std::vector<DeviceTotals>& devices = analysis.totals.devices;
-  const auto working = std::count_if(devices.begin(), devices.end(), [](const DeviceTotals& one) { return one.extent.has_value(); });
+  const auto working =
+      std::count_if(devices.begin(), devices.end(), [](const DeviceTotals& one) { return one.extent.has_value(); });
   RunSummary run{.file = file,
                  .device = device->device.name,
                  .sm_count = device->device.limits.sm_count,

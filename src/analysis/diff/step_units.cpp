@@ -31,7 +31,8 @@ double launch_ratio(const Budget& other, const Budget& one) {
   }
   std::sort(ratios.begin(), ratios.end());
   double left = common_seconds / 2;
-  return std::find_if(ratios.begin(), ratios.end() - 1, [&](const auto& ratio) { return (left -= ratio.second) <= 0; })->first;
+  return std::find_if(ratios.begin(), ratios.end() - 1, [&](const auto& ratio) { return (left -= ratio.second) <= 0; })
+      ->first;
 }
 
 // More launches in a step may also be a real change. Then the number of steps has not fallen to match.

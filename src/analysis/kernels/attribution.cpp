@@ -38,6 +38,8 @@ constexpr double kLargestError = 0.05;  // of a rate's scale
 constexpr double kWantedErrorPoints = 2;
 constexpr double kLeastCoverage = 2;  // samples
 constexpr double kOwnShare = 0.95;
+constexpr std::int64_t kFreeProducts = 30'000'000;
+constexpr std::int64_t kProductsForEachColumn = 6;
 
 constexpr double kActivePoints = 5;
 constexpr std::int64_t kFewestForeignSamples = 5;
@@ -166,6 +168,15 @@ bool Attribution::note_idle_sample(bool is_active) {
   return !is_active;
 }
 
+// A sample costs the square of its columns. In a long run of tiny kernels some are left out, which biases nothing.
+bool Attribution::can_afford(std::size_t columns) {
+  const auto cost = static_cast<std::int64_t>(columns * columns / 2);
+  products_spent_ -= kProductsForEachColumn * static_cast<std::int64_t>(columns);
+  if (products_spent_ + cost > kFreeProducts) return false;
+  products_spent_ += cost;
+  return true;
+}
+
 void Attribution::close_sample() {
   const TimeRange interval = *std::exchange(open_, std::nullopt);
   const std::vector<Share>& shares = counter_shares_.cut(interval.end);
@@ -175,6 +186,7 @@ void Attribution::close_sample() {
   } else if (!note_idle_sample(open_values_[Sensor::sm_active].value_or(0) > kActivePoints)) {
     return;
   }
+  if (!can_afford(shares.size())) return;
   counters_.add(shares, channels_of(open_values_, interval.length()));
 
   if (const std::optional<double> clock = reading_of(Sensor::sm_clock_hz, open_values_, interval.length())) {

@@ -56,6 +56,7 @@ class Attribution {
 
   Column column_for(const Span& work);
   bool is_traced(TimeRange interval) const;
+  bool can_afford(std::size_t columns);
   void close_sample();
   bool note_idle_sample(bool is_active);
   void note_own_sample(OfColumn& column) const;
@@ -75,6 +76,7 @@ class Attribution {
   std::optional<TimeRange> open_;  // the sample that later work may still fall into
   SensorValues open_values_;
   std::int64_t samples_ = 0;
+  std::int64_t products_spent_ = 0;
   double busy_samples_ = 0;
   double busy_clock_sum_ = 0;
 

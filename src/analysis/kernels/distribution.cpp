@@ -13,6 +13,7 @@ namespace {
 constexpr std::size_t kFullDistributions = 1000;
 constexpr std::size_t kFewExactValues = 32;
 constexpr int kFractionBits = 8;
+constexpr std::uint64_t kCountMask = (1ULL << 48) - 1;
 
 std::uint16_t bucket_of(std::uint64_t ns) {
   const int shift = std::max(0, static_cast<int>(std::bit_width(ns)) - kFractionBits - 1);
@@ -49,26 +50,48 @@ void Distribution::add(Duration duration) {
   mean_ += step / static_cast<double>(++count_);
   squared_deviations_ += step * (value - mean_);
 
-  if (std::cmp_less_equal(count_, most_exact_)) return values_.push_back(duration.count());
-  if (!values_.empty()) {
-    for (const std::int64_t ns : std::exchange(values_, {})) add_to_histogram(ns);
-  }
-  add_to_histogram(duration.count());
+  keep(duration.count());
 }
 
-void Distribution::add_to_histogram(std::int64_t ns) {
-  const std::uint16_t index = bucket_of(static_cast<std::uint64_t>(ns));
-  if (buckets_.empty()) return buckets_.push_back({index, 1});
-  // A binary search with no branch to mispredict: durations come in no order.
+void Distribution::add(const Distribution& other) {
+  if (other.count_ == 0) return;
+  min_ = count_ == 0 ? other.min_ : std::min(min_, other.min_);
+  max_ = std::max(max_, other.max_);
+  add_saturating(total_, other.total_);
+
+  const double step = other.mean_ - mean_;
+  const double share = static_cast<double>(other.count_) / static_cast<double>(count_ + other.count_);
+  squared_deviations_ += other.squared_deviations_ + step * step * share * static_cast<double>(count_);
+  mean_ += step * share;
+  count_ += other.count_;
+
+  most_exact_ = std::max(most_exact_, other.most_exact_);
+  if (!other.buckets_.empty()) give_up_values();
+  for (const Bucket& bucket : other.buckets_) add_to_histogram(bucket.index, bucket.count);
+  for (const std::int64_t ns : other.values_) keep(ns);
+}
+
+void Distribution::keep(std::int64_t ns) {
+  if (buckets_.empty() && values_.size() < most_exact_) return values_.push_back(ns);
+  if (!values_.empty()) give_up_values();
+  add_to_histogram(bucket_of(ns), 1);
+}
+
+void Distribution::give_up_values() {
+  for (const std::int64_t ns : std::exchange(values_, {})) add_to_histogram(bucket_of(ns), 1);
+}
+
+void Distribution::add_to_histogram(std::uint16_t index, std::uint64_t count) {
+  // A binary search with no branch to mispredict, since durations come in no order.
   std::size_t at = 0;
   for (std::size_t left = buckets_.size(); left > 1; left -= left / 2) {
     at += buckets_[at + left / 2].index <= index ? left / 2 : 0;
   }
-  if (buckets_[at].index == index) {
-    ++buckets_[at].count;
-  } else {
-    buckets_.insert(buckets_.begin() + static_cast<std::ptrdiff_t>(at + (buckets_[at].index < index)), {index, 1});
+  if (buckets_.empty() || buckets_[at].index != index) {
+    at += !buckets_.empty() && buckets_[at].index < index ? 1 : 0;
+    buckets_.insert(buckets_.begin() + static_cast<std::ptrdiff_t>(at), {index, 0});
   }
+  buckets_[at].count = (buckets_[at].count + count) & kCountMask;
 }
 
 std::int64_t Distribution::value_of_rank(std::int64_t rank) const {

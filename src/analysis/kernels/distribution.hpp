@@ -33,6 +33,7 @@ class Distribution {
 
   // A negative duration counts as zero.
   void add(Duration duration);
+  void add(const Distribution& other);
 
   std::int64_t count() const { return count_; }
   Duration total() const { return total_; }
@@ -46,7 +47,9 @@ class Distribution {
     std::uint64_t count : 48;
   };
 
-  void add_to_histogram(std::int64_t ns);
+  void keep(std::int64_t ns);
+  void give_up_values();
+  void add_to_histogram(std::uint16_t index, std::uint64_t count);
   std::int64_t value_of_rank(std::int64_t rank) const;
 
   std::size_t most_exact_ = kExactValues;

@@ -37,7 +37,7 @@ struct DeviceState {
 struct KernelFold::State {
   const Catalog& catalog;
   TimeRange steady;
-  KernelTally whole{false};
+  KernelTally whole{false};  // gets the steady launches only at the end
   std::vector<DeviceState> devices{catalog.devices.id_limit()};
   std::vector<Stream> streams{catalog.tracks.id_limit()};
   std::vector<std::optional<Sensor>> sensors;  // by series
@@ -58,8 +58,7 @@ struct KernelFold::State {
   void tally_latest(Stream& stream) {
     if (!stream.latest) return;
     const KernelRun run = *std::exchange(stream.latest, std::nullopt);
-    whole.add(run);
-    if (!holds(steady, run.start)) return;
+    if (!holds(steady, run.start)) return whole.add(run);
     DeviceState& device = devices[index_of(run.device)];
     device.steady.add(run);
     if (const KernelKind kind = kind_of(run.name); kind == KernelKind::elementwise || kind == KernelKind::reduction) {
@@ -200,6 +199,7 @@ KernelFacts KernelFold::finish() {
     kernel.roofline = roofline_of(kernel, facts.peaks[index_of(kernel.device)]);
   };
 
+  for (const DeviceState& device : state.devices) state.whole.add(device.steady);
   facts.table = state.whole.kernels(catalog, complete);
   for (std::size_t index = 0; index < state.devices.size(); ++index) {
     const DeviceState& device = state.devices[index];

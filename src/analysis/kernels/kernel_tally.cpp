@@ -60,6 +60,20 @@ void KernelTally::add(const KernelRun& run) {
   add_saturating(name.overrun_time, run.cut);
 }
 
+void KernelTally::add(const KernelTally& other) {
+  for (const OfName& part : other.names_) {
+    for (const std::uint32_t place : part.shapes) {
+      const OfShape& shape = other.shapes_[place];
+      add_to(shape_for({shape.device, part.name, shape.shape}).launches, shape.launches);
+    }
+    OfName& name = names_[name_places_.at(part.name)];
+    name.durations.add(part.durations);
+    name.overruns += part.overruns;
+    add_saturating(name.overrun_time, part.overrun_time);
+  }
+  add_saturating(total_, other.total_);
+}
+
 Kernel KernelTally::kernel_of(const OfName& tally, const Catalog& catalog) const {
   Kernel kernel{.name = std::string{catalog.text(tally.name)},
                 .traits = traits_of_kernel(catalog.text(tally.name)),

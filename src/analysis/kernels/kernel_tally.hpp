@@ -27,6 +27,7 @@ class KernelTally {
   explicit KernelTally(bool finds_erratic) : finds_erratic_(finds_erratic) {}
 
   void add(const KernelRun& run);
+  void add(const KernelTally& other);
   bool empty() const { return names_.empty(); }
   // Most time first. `complete` adds what others know of each.
   std::vector<Kernel> kernels(const Catalog& catalog, FunctionRef<void(NameId, Kernel&)> complete) const;

@@ -164,6 +164,11 @@ TEST_F(KernelFindings, ClaimNothingWhileTheHostIsTheLimit) {
   EXPECT_THAT(findings(0.5), only(Cause::small_grid, 2));
 }
 
+TEST_F(KernelFindings, GiveTheSameGainWhenTheCallerLeavesOutSomeSteps) {
+  run("small", 100ms, launch_of(33, 1024));
+  EXPECT_THAT(kernel_findings(facts(), {device, 80ms, 80ms}), only(Cause::small_grid, 4));
+}
+
 TEST_F(KernelFindings, LeaveSmallGridsThatFillTheDeviceTogether) {
   for (int index = 0; index < 4; ++index) {
     stream = catalog.tracks.add({.device = device});

@@ -33,6 +33,24 @@ TEST(Distribution, IsExactForFewValues) {
   EXPECT_EQ(statistics.deviation, 33ns);
 }
 
+TEST(Distribution, AddsAnotherAsIfItHadItsValues) {
+  for (const auto& sizes : {std::pair{0, 9}, {7, 9}, {3000, 3000}, {5000, 9}, {9, 5000}}) {
+    Distribution first;
+    Distribution second;
+    Distribution both;
+    for (int index = 0; index < sizes.first + sizes.second; ++index) {
+      const Duration duration{1000 + index * index % 9973};
+      (index < sizes.first ? first : second).add(duration);
+      both.add(duration);
+    }
+    first.add(second);
+    const auto figures = [](const DurationStatistics& of) {
+      return std::tuple{of.count, of.total, of.min, of.max, of.mean, of.median, of.p99, of.deviation, of.exact};
+    };
+    EXPECT_EQ(figures(first.statistics()), figures(both.statistics()));
+  }
+}
+
 TEST(Distribution, HasNoDeviationForOneValue) {
   Distribution distribution;
   EXPECT_EQ(distribution.statistics().count, 0);
