@@ -1,6 +1,6 @@
 // Stands in for the activity calls of libcupti.so.13. It aborts on each misuse that is known to crash the real one.
 
-#include <unistd.h>
+#include <pthread.h>
 
 #include <array>
 #include <bitset>
@@ -43,7 +43,7 @@ constexpr auto kCallbacks = std::to_array<Callback>({{Domain::runtime, 20, "cuda
                                                      {Domain::driver, 719, "cuKernelGetName"}});
 
 std::mutex mutex;
-pid_t owner = 0;
+bool is_in_forked_child = false;
 RequestBuffer request_buffer = nullptr;
 CompleteBuffer complete_buffer = nullptr;
 std::bitset<64> kinds;
@@ -56,7 +56,7 @@ std::size_t used = 0;
 bool holds_running_kernel = false;
 
 std::unique_lock<std::mutex> enter() {
-  if (owner != 0 && owner != getpid()) std::abort();  // called in a forked child
+  if (is_in_forked_child) std::abort();
   return std::unique_lock{mutex};
 }
 
@@ -96,7 +96,7 @@ void stand_in_record(const Kind* record) {
 int cuptiActivityRegisterCallbacks(RequestBuffer request, CompleteBuffer complete) {
   const auto lock = enter();
   if (const int code = fault(__func__); code != 0) return code;
-  owner = getpid();
+  pthread_atfork(nullptr, nullptr, [] { is_in_forked_child = true; });
   request_buffer = request;
   complete_buffer = complete;
   return 0;
