@@ -148,7 +148,13 @@ def size_rows(warpglass: Path, data: Path | None, scratch: Path) -> list[Row]:
     for_sample = sample_bytes / samples
     return [
         Row(f"on disk, each of {spans:,} spans", f"{for_span:.2f} B", "", "<= 6 B", for_span <= MOST_SPAN_BYTES),
-        Row(f"on disk, each of {samples:,} samples", f"{for_sample:.1f} B", "", "<= 40 B", for_sample <= MOST_SAMPLE_BYTES),
+        Row(
+            f"on disk, each of {samples:,} samples",
+            f"{for_sample:.1f} B",
+            "",
+            "<= 40 B",
+            for_sample <= MOST_SAMPLE_BYTES,
+        ),
         Row(
             "on disk, all recordings",
             f"{file_bytes / 1e6:.1f} MB",

@@ -129,11 +129,21 @@ def verdict_rows(cases: list[Case]) -> list[Row]:
         *map(case_row, planted),
         tally("planted cause ranks first", {c.name: first_cause(c.reports["slow"]) == c.cause for c in planted}),
         tally("gone from the fixed twin", {c.name: claimed(c.reports["fixed"], c.cause) < QUIET for c in planted}),
-        tally("healthy runs are quiet", {c.name: claimed(c.reports["run"]) <= QUIET for c in cases if "run" in c.reports}),
-        tally("gain within a factor of 2", {n: e <= 2 for n, e in errors.items()}, note=f"worst {max(errors.values()):.2f}"),
+        tally(
+            "healthy runs are quiet", {c.name: claimed(c.reports["run"]) <= QUIET for c in cases if "run" in c.reports}
+        ),
+        tally(
+            "gain within a factor of 2",
+            {n: e <= 2 for n, e in errors.items()},
+            note=f"worst {max(errors.values()):.2f}",
+        ),
         tally("gain within a factor of 1.5", {n: e <= 1.5 for n, e in errors.items()}, least=2 / 3),
         tally("memory growth within 10%", {n: abs(ratio - 1) <= 0.1 for n, ratio in growth.items()}),
-        tally("step within 5%", {n: e <= STEP_TOLERANCE for n, e in steps.items()}, note=f"worst {max(steps.values()):.1%}"),
+        tally(
+            "step within 5%",
+            {n: e <= STEP_TOLERANCE for n, e in steps.items()},
+            note=f"worst {max(steps.values()):.1%}",
+        ),
     ]
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+)"', re.MULTILINE)
+NAMESPACE = re.compile(r"^namespace ([\w:]+) \{", re.MULTILINE)
+TYPE = re.compile(r"^(?:struct|class|enum class) (\w+)[^;<\n]*\{", re.MULTILINE)
 
 BELOW_ENGINE = {"model", "wire", "sensors", "capture", "store", "formats", "analysis", "report", "probe"}
 
@@ -32,9 +34,15 @@ def is_test(file: Path) -> bool:
 
 def violations(files: Iterable[Path]) -> Iterator[str]:
     """Takes paths from the repository's root. Tests may include anything."""
+    homes: dict[tuple[str, str], Path] = {}
     for file in files:
         if file.parts[0] != "src" or is_test(file):
             continue
+        # Two types of one name would link without complaint, and share their inline functions.
+        if file.suffix == ".hpp" and (namespace := NAMESPACE.search(file.read_text())):
+            for name in TYPE.findall(file.read_text()):
+                if (home := homes.setdefault((namespace[1], name), file)) != file:
+                    yield f"{file}: {name} is also defined in {home}"
         folder = file.parts[1]
         if folder not in MAY_INCLUDE:
             yield f"{file}: src/{folder} is not in the table of tools/check_layout.py"

@@ -22,7 +22,7 @@ def with_headers(file: Path, seen: set[Path]) -> set[Path]:
 
 
 def check(file: Path, compile_command: str, version: str) -> bool:
-    command = ["clang-tidy", "--quiet", "-p", "build", "--extra-arg=-Wno-unknown-warning-option", str(file)]
+    command = ["clang-tidy", "--quiet", "-p", "build", str(file)]
     if is_test(file):
         # The analyser spends minutes on the paths through GoogleTest's macros.
         command.append("--checks=-clang-analyzer-*")
