@@ -35,8 +35,8 @@ std::optional<ProcessStat> process_stat(std::int64_t pid, const std::string& pro
                      fields.front() == "Z" && number(threads) <= 1};
 }
 
-std::vector<std::string> process_arguments(std::int64_t pid) {
-  std::string line = read_proc(pid, "cmdline");
+std::vector<std::string> process_arguments(std::int64_t pid, const std::string& proc_folder) {
+  std::string line = read_proc(pid, "cmdline", proc_folder);
   line.erase(line.find_last_not_of('\0') + 1);
   if (line.empty()) return {};
   const auto words = split(line, '\0');

@@ -19,7 +19,7 @@ using ProcessStats = std::map<std::int64_t, ProcessStat>;
 
 // Each is empty when the process is gone.
 std::optional<ProcessStat> process_stat(std::int64_t pid, const std::string& proc_folder = "/proc");
-std::vector<std::string> process_arguments(std::int64_t pid);
+std::vector<std::string> process_arguments(std::int64_t pid, const std::string& proc_folder = "/proc");
 std::string thread_name(std::int64_t pid, std::int64_t tid);
 
 std::vector<std::int64_t> all_pids(const std::string& proc_folder = "/proc");

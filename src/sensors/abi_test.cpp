@@ -242,7 +242,7 @@ TEST(Abi, OfNvmlIsAsInItsHeader) {
     EXPECT_SAME_MEMBER(field, fieldId);
     EXPECT_SAME_MEMBER(type, valueType);
     EXPECT_SAME_MEMBER(code, nvmlReturn);
-    EXPECT_SAME_MEMBER(value, value.uiVal);
+    EXPECT_SAME_MEMBER(bits, value);
     EXPECT_EQ(sizeof ours, sizeof theirs);
   }
   {
@@ -282,8 +282,6 @@ TEST(Abi, OfNvmlIsAsInItsHeader) {
   EXPECT_EQ(nvml::kSmClock, NVML_CLOCK_SM);
   EXPECT_EQ(nvml::kMemoryClock, NVML_CLOCK_MEM);
   EXPECT_EQ(nvml::kDieTemperature, NVML_TEMPERATURE_GPU);
-  EXPECT_EQ(nvml::kInstantPowerField, NVML_FI_DEV_POWER_INSTANT);
-  EXPECT_EQ(nvml::kUnsignedIntValue, NVML_VALUE_TYPE_UNSIGNED_INT);
   EXPECT_EQ(static_cast<int>(nvml::GpmMetricId::graphics), NVML_GPM_METRIC_GRAPHICS_UTIL);
   EXPECT_EQ(static_cast<int>(nvml::GpmMetricId::sm), NVML_GPM_METRIC_SM_UTIL);
   EXPECT_EQ(static_cast<int>(nvml::GpmMetricId::occupancy), NVML_GPM_METRIC_SM_OCCUPANCY);

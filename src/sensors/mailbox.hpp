@@ -31,7 +31,7 @@ using Message = std::variant<Method, Reading, Absence, Problem>;
 // Carries what one source's thread has to say to the thread that owns the sink.
 class Mailbox {
  public:
-  // About 18 MB, and 1.6 s of the fastest counters.
+  // About 40 MB, and 1.6 s of the fastest counters.
   static constexpr std::size_t kCapacity = 32'768;
 
   // When full it drops the message and counts it. A method is always kept: a source has only a few.

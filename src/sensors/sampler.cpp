@@ -7,8 +7,9 @@
 
 #include "sensors/counters/counter_source.hpp"
 #include "sensors/cpu/cpu_source.hpp"
-#include "sensors/nvml/sensor_source.hpp"
+#include "sensors/nvml/nvidia_backend.hpp"
 #include "sensors/nvml/visibility.hpp"
+#include "sensors/poller.hpp"
 #include "sensors/source_writer.hpp"
 
 namespace warpglass {
@@ -126,7 +127,7 @@ class Sampler::Sources {
     gpu.describe(sink_.catalog().devices.edit(device));
     running_.emplace_back(sink_, Source{.kind = SourceKind::sensors, .name = "sensors", .device = device},
                           fmt::format("sensors of GPU {}", gpu.index),
-                          [gpu](Mailbox& mailbox, const StopSignal& stop) { sample_sensors(gpu, mailbox, stop); });
+                          [gpu](Mailbox& mailbox, const StopSignal& stop) { sample_sensors(nvidia_device(gpu, Sysroot::from_environment()), mailbox, stop); });
   }
 
   void start_counters(DeviceId device, const Gpu& gpu) {

@@ -26,8 +26,8 @@ namespace warpglass::stand_in {
 namespace {
 
 using nvml::Handle;
+using nvml::kInvalidArgument;
 
-constexpr int kInvalidArgument = 2;
 constexpr unsigned kMigInstances = 2;
 constexpr Duration kUpdatePeriod = std::chrono::milliseconds{100};
 
@@ -125,9 +125,9 @@ STAND_IN_EXPORT int nvmlDeviceGetMemoryInfo_v2(Handle device, nvml::Memory* out)
 
 STAND_IN_EXPORT int nvmlDeviceGetFieldValues(Handle device, int count, nvml::FieldValue* fields) {
   for (nvml::FieldValue* field = fields; field < fields + count; ++field) {
-    field->code = field->field == nvml::kInstantPowerField ? 0 : nvml::kNotSupported;
-    field->type = nvml::kUnsignedIntValue;
-    field->value = static_cast<unsigned>(recorded("power_instant_mw"));
+    field->code = field->field == nvml::Field::instant_power_mw ? 0 : nvml::kNotSupported;
+    field->type = nvml::ValueType::unsigned_int;
+    field->bits = static_cast<unsigned>(recorded("power_instant_mw"));
   }
   return fault(__func__, device->gpu);
 }
@@ -189,8 +189,9 @@ STAND_IN_EXPORT int nvmlGpmMetricsGet(nvml::GpmQuery* query) {
   const bool too_soon = query->later->taken - query->earlier->taken < kUpdatePeriod;
   for (unsigned at = 0; at < query->count; ++at) {
     nvml::GpmMetric& metric = query->metrics.at(at);
-    const std::string_view column = columns.at(static_cast<unsigned>(metric.id));
-    metric.value = too_soon ? 0 : table.at(row_at(query->later->taken), column);
+    const auto column = columns.find(static_cast<unsigned>(metric.id));
+    metric.code = column == columns.end() ? nvml::kNotSupported : 0;
+    metric.value = too_soon || metric.code != 0 ? 0 : table.at(row_at(query->later->taken), column->second);
   }
   return fault(__func__);
 }

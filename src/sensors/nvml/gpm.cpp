@@ -12,6 +12,7 @@ constexpr int kDigits = 4;
 struct GpmSensor {
   Sensor sensor;
   nvml::GpmMetricId metric;
+  double factor = 1;
 };
 
 constexpr auto kGpmSensors = std::to_array<GpmSensor>({
@@ -22,6 +23,8 @@ constexpr auto kGpmSensors = std::to_array<GpmSensor>({
     {Sensor::dram, nvml::GpmMetricId::dram},
     {Sensor::fp64_active, nvml::GpmMetricId::fp64},
     {Sensor::fp32_active, nvml::GpmMetricId::fp32},
+    {Sensor::pcie_sent, nvml::GpmMetricId::pcie_sent, 1 << 20},
+    {Sensor::pcie_received, nvml::GpmMetricId::pcie_received, 1 << 20},
 });
 
 }  // namespace
@@ -50,23 +53,35 @@ Status GpmSession::take_sample() {
   return {};
 }
 
-Status GpmSession::read(Mailbox& mailbox) {
-  const Time start = sampled_at_;
+Status GpmSession::read(FunctionRef<void(Sensor, Expected<double, int>)> take) {
   if (Status taken = take_sample(); !taken) return taken;
   nvml::GpmQuery query{.earlier = earlier_.get(), .later = later_.get()};
   for (const GpmSensor& wanted : kGpmSensors) query.metrics[query.count++].id = wanted.metric;
   if (const int code = gpu_.api->gpm_metrics(&query)) return Error{nvml::explain(code)};
 
-  Reading reading{.range = {start, sampled_at_}};
   for (std::size_t at = 0; at < kGpmSensors.size(); ++at) {
-    const Sensor sensor = kGpmSensors[at].sensor;
     const nvml::GpmMetric& metric = query.metrics[at];
-    if (metric.code == 0) {
-      if (std::isfinite(metric.value)) reading.values[sensor] = round_to_digits(metric.value, kDigits);
-    } else if (std::exchange(last_errors_[index_of(sensor)], metric.code) != metric.code) {
-      mailbox.post(Absence{sensor, nvml::explain(metric.code)});
+    if (metric.code != 0) {
+      take(kGpmSensors[at].sensor, metric.code);
+    } else if (std::isfinite(metric.value)) {
+      take(kGpmSensors[at].sensor, round_to_digits(metric.value * kGpmSensors[at].factor, kDigits));
     }
   }
+  return {};
+}
+
+Status GpmSession::read(Mailbox& mailbox) {
+  Reading reading{.range = {.start = sampled_at_}};
+  Status taken = read([&](Sensor sensor, Expected<double, int> mean) {
+    if (info_of(sensor).unit != "%") return;
+    if (mean) {
+      reading.values[sensor] = *mean;
+    } else if (std::exchange(last_errors_[index_of(sensor)], mean.error()) != mean.error()) {
+      mailbox.post(Absence{sensor, nvml::explain(mean.error())});
+    }
+  });
+  if (!taken) return taken;
+  reading.range.end = sampled_at_;
   if (!is_possible(reading.values)) {
     reading.values = {};
     mailbox.post(Problem{ProblemKind::discarded_samples, 1, "NVML GPM gave impossible values"});

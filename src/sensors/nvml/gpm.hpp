@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/function_ref.hpp"
 #include "sensors/mailbox.hpp"
 #include "sensors/nvml/gpu.hpp"
 
@@ -14,7 +15,9 @@ class GpmSession {
   static Result<GpmSession> start(const Gpu& gpu);
 
   Time next_due() const { return sampled_at_ + kShortestInterval; }
-  // Posts the means since the last call. Call it no sooner than it is due.
+  // Gives each sensor's mean since the last call, or NVML's error code. Call either no sooner than it is due.
+  Status read(FunctionRef<void(Sensor, Expected<double, int>)> take);
+  // Posts the means that a recording keeps.
   Status read(Mailbox& mailbox);
 
  private:

@@ -5,19 +5,23 @@
 namespace warpglass {
 namespace {
 
-std::string text_from(const nvml::Api::Call<nvml::Handle, char*, unsigned>& call, nvml::Handle handle) {
+int read_text(const nvml::Api::Call<nvml::Handle, char*, unsigned>& call, nvml::Handle handle, std::string& into) {
   std::array<char, nvml::kTextBytes + 1> text{};
-  return call(handle, text.data(), nvml::kTextBytes) == 0 ? repaired_utf8(text.data()) : "";
+  const int code = call(handle, text.data(), nvml::kTextBytes);
+  into = code == 0 ? repaired_utf8(text.data()) : "";
+  return code;
 }
 
-void identify(Gpu& gpu) {
+// Fails only when there is no UUID.
+int identify(Gpu& gpu) {
   const nvml::Api& api = *gpu.api;
-  gpu.uuid = text_from(api.uuid, gpu.handle);
-  gpu.board_uuid = text_from(api.uuid, gpu.board);
-  gpu.name = text_from(api.name, gpu.handle);
+  if (const int code = read_text(api.uuid, gpu.handle, gpu.uuid)) return code;
+  if (!gpu.is_mig()) gpu.board_uuid = gpu.uuid;
+  read_text(api.name, gpu.handle, gpu.name);
   nvml::Memory memory;
   gpu.memory_bytes = api.memory(gpu.handle, &memory) == 0 ? static_cast<std::int64_t>(memory.total) : 0;
   api.compute_capability(gpu.board, &gpu.compute_major, &gpu.compute_minor);
+  return 0;
 }
 
 std::vector<Gpu> mig_instances_of(const Gpu& board) {
@@ -52,6 +56,17 @@ void Gpu::describe(Device& device) const {
   }
 }
 
+Expected<std::vector<Gpu>, int> open_board(const std::shared_ptr<const nvml::Api>& api, unsigned index) {
+  nvml::Handle handle = nullptr;
+  if (const int code = api->device_at(index, &handle)) return code;
+  std::vector<Gpu> parts{{.api = api, .handle = handle, .board = handle, .index = index}};
+  if (const int code = identify(parts.front())) return code;
+  for (Gpu& instance : mig_instances_of(parts.front())) {
+    if (identify(instance) == 0) parts.push_back(std::move(instance));
+  }
+  return parts;
+}
+
 std::vector<Gpu> list_gpus() {
   const auto started = nvml::start();
   unsigned count = 0;
@@ -60,15 +75,8 @@ std::vector<Gpu> list_gpus() {
 
   std::vector<Gpu> gpus;
   for (unsigned index = 0; index < count; ++index) {
-    nvml::Handle handle = nullptr;
-    if (api->device_at(index, &handle) != 0) continue;
-    const Gpu board{.api = api, .handle = handle, .board = handle, .index = index};
-    std::vector<Gpu> parts = mig_instances_of(board);
-    if (parts.empty()) parts.push_back(board);
-    for (Gpu& gpu : parts) {
-      identify(gpu);
-      if (!gpu.uuid.empty()) gpus.push_back(std::move(gpu));
-    }
+    const auto parts = open_board(api, index);
+    if (parts) gpus.insert(gpus.end(), parts->begin() + (parts->size() > 1 ? 1 : 0), parts->end());
   }
   return gpus;
 }

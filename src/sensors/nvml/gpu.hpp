@@ -29,7 +29,11 @@ struct Gpu {
   void describe(Device& device) const;
 };
 
-// In NVML's order, whatever CUDA_VISIBLE_DEVICES says. Those that do not answer are left out.
+// The board of this index and then its MIG instances, or NVML's error code.
+Expected<std::vector<Gpu>, int> open_board(const std::shared_ptr<const nvml::Api>& api, unsigned index);
+
+// What programs can compute on, in NVML's order, whatever CUDA_VISIBLE_DEVICES says. Those that do not answer are left
+// out.
 std::vector<Gpu> list_gpus();
 
 }  // namespace warpglass

@@ -1,0 +1,1 @@
+warpglass_library(health SOURCES health.cpp USES warpglass_model)

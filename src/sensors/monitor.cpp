@@ -1,0 +1,101 @@
+#include "sensors/monitor.hpp"
+
+#include "sensors/cpu/cpu_backend.hpp"
+#include "sensors/nvml/nvidia_backend.hpp"
+#include "sensors/registry.hpp"
+#include "sensors/source_writer.hpp"
+
+namespace warpglass {
+namespace {
+
+// For GPUs that wake, come back or are split anew.
+constexpr Duration kSurveyPeriod = std::chrono::seconds{10};
+
+void keep_surveying(const std::shared_ptr<DeviceRegistry>& registry, BackendKind kind, std::function<Survey()> survey) {
+  registry->expect(kind);
+  registry->start([registry, kind, look = std::move(survey)](const StopSignal& stop) {
+    do {
+      registry->adopt(kind, look());
+    } while (stop.sleep_until(now() + kSurveyPeriod));
+  });
+}
+
+}  // namespace
+
+Monitor::Monitor(MonitorOptions options) : registry_(std::make_shared<DeviceRegistry>(std::move(options))) {
+  const Sysroot& root = registry_->options().root;
+  keep_surveying(registry_, BackendKind::nvidia, [nvidia = std::make_shared<NvidiaBackend>(root)] { return nvidia->survey(); });
+  keep_surveying(registry_, BackendKind::cpu, [root] { return survey_cpu(root); });
+}
+
+Monitor::~Monitor() { registry_->close(); }
+
+bool Monitor::wait_for_rounds(int rounds, Time deadline) const { return registry_->wait_for_rounds(rounds, deadline); }
+
+MachineSnapshot Monitor::snapshot() const { return registry_->snapshot(); }
+
+class MonitorFeed::Writers {
+ public:
+  Writers(std::shared_ptr<DeviceRegistry> registry, Sink& sink, HostId host) : registry_(std::move(registry)), sink_(sink), host_(host) {}
+
+  void drain() {
+    for (const auto& slot : registry_->slots()) {
+      if (!slot->found().method.empty() && !devices_.contains(slot)) add(slot);
+    }
+    for (auto& [slot, device] : devices_) {
+      write(device.tap->sensors, device.sensors, SourceKind::sensors, device.id);
+      write(device.tap->counters, device.counters, SourceKind::counters, device.id);
+    }
+  }
+
+  void close_coverage() {
+    for (auto& [slot, device] : devices_) {
+      if (device.sensors) device.sensors->close_coverage();
+      if (device.counters) device.counters->close_coverage();
+    }
+  }
+
+ private:
+  struct Tapped {
+    DeviceId id;
+    std::shared_ptr<DeviceTap> tap;
+    std::optional<SourceWriter> sensors;
+    std::optional<SourceWriter> counters;
+  };
+
+  void add(const std::shared_ptr<DeviceSlot>& slot) {
+    const DeviceIdentity identity = slot->snapshot(now()).identity;
+    const DeviceId id = sink_.catalog().device_with_uuid(host_, identity.uuid, identity.index);
+    Device& row = sink_.catalog().devices.edit(id);
+    if (row.name.empty()) row.name = identity.name;
+    if (const auto& gpu = slot->found().gpu) gpu->describe(row);
+    devices_.emplace(slot, Tapped{id, slot->tap(registry_->options().period)});
+  }
+
+  void write(Mailbox& mailbox, std::optional<SourceWriter>& writer, SourceKind kind, DeviceId device) {
+    for (const Message& message : mailbox.take()) {
+      if (!writer) writer.emplace(sink_, Source{.kind = kind, .name = std::string(name_of(kind)), .device = device});
+      writer->write(message);
+    }
+  }
+
+  std::shared_ptr<DeviceRegistry> registry_;
+  Sink& sink_;
+  HostId host_;
+  std::map<std::shared_ptr<DeviceSlot>, Tapped> devices_;
+};
+
+MonitorFeed::MonitorFeed(const Monitor& monitor, Sink& sink, HostId host)
+    : writers_(std::make_unique<Writers>(monitor.registry_, sink, host)) {
+  drain();
+}
+MonitorFeed::~MonitorFeed() = default;
+
+void MonitorFeed::drain() { writers_->drain(); }
+
+void MonitorFeed::finish() {
+  drain();
+  writers_->close_coverage();
+}
+
+}  // namespace warpglass

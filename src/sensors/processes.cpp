@@ -1,0 +1,116 @@
+#include "sensors/processes.hpp"
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "base/proc.hpp"
+#include "base/text.hpp"
+
+namespace warpglass {
+namespace {
+
+constexpr std::size_t kContainerIdLength = 64;
+constexpr std::size_t kPodUidLength = 36;
+constexpr std::size_t kLongestCommand = 512;
+
+std::string user_of(std::string_view status) {
+  const auto uid = leading_number(value_after(status, "Uid:"));
+  if (!uid || *uid < 0 || *uid > UINT32_MAX) return "";
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> strings;
+  getpwuid_r(static_cast<uid_t>(*uid), &entry, strings.data(), strings.size(), &found);
+  return found ? repaired_utf8(found->pw_name) : std::to_string(static_cast<uid_t>(*uid));
+}
+
+bool has_only(std::string_view text, std::string_view characters) {
+  return !text.empty() && text.find_first_not_of(characters) == std::string_view::npos;
+}
+
+// Takes one folder of a cgroup's path, as cgroupfs or systemd names it.
+void read_cgroup_part(std::string_view part, bool is_slurm, DeviceProcess& process) {
+  const std::string_view stem = part.substr(0, part.find('.'));
+  if (const std::string_view id = stem.substr(stem.rfind('-') + 1);
+      id.size() == kContainerIdLength && has_only(id, "0123456789abcdef")) {
+    process.container = id;
+  }
+  if (const std::size_t pod = stem.rfind("pod"); pod != std::string_view::npos) {
+    if (const std::string_view uid = stem.substr(pod + 3);
+        uid.size() == kPodUidLength && has_only(uid, "0123456789abcdef-_")) {
+      process.pod = uid;
+      std::replace(process.pod.begin(), process.pod.end(), '_', '-');
+    }
+  }
+  if (is_slurm && part.starts_with("job_") && has_only(part.substr(4), "0123456789")) process.slurm_job = part.substr(4);
+}
+
+}  // namespace
+
+ProcessNamer::ProcessNamer(const Sysroot& root, std::string device_prefix)
+    : proc_(root / "/proc"), device_prefix_(std::move(device_prefix)) {
+  // Only the host's namespace shows the kernel's threads.
+  if (attribute_text(proc_ + "/2/comm") == "kthreadd") device_prefix_.clear();
+}
+
+DeviceProcess ProcessNamer::look_up(std::int64_t pid, std::int64_t start_ticks) const {
+  const std::string folder = proc_ + "/" + std::to_string(pid);
+  if (!device_prefix_.empty() && descriptors_of(folder, device_prefix_).empty()) {
+    return {.pid = pid, .start_ticks = start_ticks, .is_foreign = true};
+  }
+  DeviceProcess process{.pid = pid, .start_ticks = start_ticks, .user = user_of(attribute_text(folder + "/status"))};
+  process.command = shortened(repaired_utf8(joined(process_arguments(pid, proc_), " ")), kLongestCommand);
+  if (process.command.empty()) process.command = attribute_text(folder + "/comm");
+  read_cgroup(attribute_text(folder + "/cgroup"), process);
+  return process;
+}
+
+void ProcessNamer::describe(std::vector<DeviceProcess>& processes) {
+  std::map<std::int64_t, DeviceProcess> still_known;
+  for (DeviceProcess& process : processes) {
+    const auto stat = process_stat(process.pid, proc_);
+    process.is_foreign = !stat;
+    if (!stat) continue;
+    const auto known = known_.find(process.pid);
+    const bool is_same = known != known_.end() && known->second.start_ticks == stat->start_ticks;
+    DeviceProcess described = is_same ? known->second : look_up(process.pid, stat->start_ticks);
+    still_known[process.pid] = described;
+    described.memory_bytes = process.memory_bytes;
+    described.busy_pct = process.busy_pct;
+    process = std::move(described);
+  }
+  known_ = std::move(still_known);
+  std::sort(processes.begin(), processes.end(), [](const DeviceProcess& a, const DeviceProcess& b) {
+    return std::tie(b.memory_bytes, a.pid) < std::tie(a.memory_bytes, b.pid);
+  });
+}
+
+void read_cgroup(std::string_view text, DeviceProcess& process) {
+  for (const std::string_view line : split(text, '\n')) {
+    for (const std::string_view part : split(line, '/')) read_cgroup_part(part, contains(line, "slurm"), process);
+  }
+}
+
+std::vector<std::string> descriptors_of(const std::string& process_folder, std::string_view target_prefix) {
+  const std::string folder = process_folder + "/fd/";
+  std::vector<std::string> descriptors = list_directory(folder);
+  std::erase_if(descriptors, [&](const std::string& descriptor) {
+    std::array<char, 64> target;
+    const ssize_t length = readlink((folder + descriptor).c_str(), target.data(), target.size());
+    return length < 0 || !std::string_view(target.data(), length).starts_with(target_prefix);
+  });
+  return descriptors;
+}
+
+HostMemory read_host_memory(const Sysroot& root) {
+  const std::string text = attribute_text(root / "/proc/meminfo");
+  HostMemory memory;
+  if (const auto kib = leading_number(value_after(text, "MemTotal:"))) memory.total = *kib * 1024;
+  if (const auto kib = leading_number(value_after(text, "MemAvailable:"))) memory.available = *kib * 1024;
+  if (memory.total && memory.available) memory.used = *memory.total - *memory.available;
+  return memory;
+}
+
+}  // namespace warpglass
