@@ -1,3 +1,4 @@
+add_subdirectory(health)
 add_subdirectory(kernels)
 
 warpglass_library(analysis
@@ -9,7 +10,7 @@ warpglass_library(analysis
           steps/change.cpp steps/cutting.cpp steps/rhythm.cpp steps/steps.cpp
           totals/devices.cpp totals/memory.cpp totals/ranges.cpp totals/readings.cpp totals/time_account.cpp
           totals/totals.cpp totals/traffic.cpp
-  USES warpglass_kernels)
+  USES warpglass_health warpglass_kernels)
 add_subdirectory(diff)
 
 warpglass_tests(analysis SOURCES totals/totals_test.cpp USES warpglass_analysis warpglass_formats)

@@ -56,7 +56,8 @@ std::string_view explain(Absent reason);
 
 enum class Origin : std::uint8_t { nvml, gpm, counters, sysfs, hwmon, gpu_metrics, fdinfo, proc, opencl, kernel_log };
 constexpr auto enum_names(Origin) {
-  return std::array{"nvml", "gpm", "counters", "sysfs", "hwmon", "gpu_metrics", "fdinfo", "proc", "opencl", "kernel-log"};
+  return std::array{"nvml",        "gpm",    "counters", "sysfs",  "hwmon",
+                    "gpu_metrics", "fdinfo", "proc",     "opencl", "kernel-log"};
 }
 
 struct Measurement {

@@ -282,7 +282,8 @@ using sensor_rows::kSensors;
 constexpr const SensorInfo& info_of(Sensor sensor) { return kSensors[static_cast<std::size_t>(sensor)]; }
 std::optional<Sensor> sensor_named(std::string_view name);
 
-// A sensor as Prometheus wants it: "busy_ratio" and 0.01, "sm_clock_hertz" and 1e6. A cumulative one still lacks "_total".
+// A sensor as Prometheus wants it: "busy_ratio" and 0.01, "sm_clock_hertz" and 1e6. A cumulative one still lacks
+// "_total".
 struct BaseUnit {
   std::string name;
   double factor = 1;

@@ -37,8 +37,9 @@ void Round::put(Sensor sensor, const Answer& answer, Origin origin) {
 }
 
 FoundDevice unreadable_device(DeviceIdentity identity, DeviceState state, Error trouble) {
-  return {.identity = std::move(identity), .state = state,
-          .open = [state, why = std::move(trouble)] { return std::make_unique<FixedState>(state, why); }};
+  return {.identity = std::move(identity), .state = state, .open = [state, why = std::move(trouble)] {
+            return std::make_unique<FixedState>(state, why);
+          }};
 }
 
 Answer RateMeter::rate(const Answer& total, Time time) {

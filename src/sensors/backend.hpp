@@ -79,8 +79,8 @@ class DeviceReader {
 };
 
 struct FoundDevice {
-  DeviceIdentity identity;  // the index counts within the back end
-  std::string method;  // "NVML"; empty for one that cannot be read
+  DeviceIdentity identity;                    // the index counts within the back end
+  std::string method;                         // "NVML"; empty for one that cannot be read
   DeviceState state = DeviceState::starting;  // why it cannot
   std::function<std::unique_ptr<DeviceReader>()> open;
   std::optional<Gpu> gpu;  // when NVML answers for it

@@ -14,8 +14,8 @@ constexpr int kDigits = 4;
 // The rest is the board's, and would be counted twice.
 SensorSet sensors_of_mig_instance() {
   using enum Sensor;
-  return {busy, memory_busy, memory_used, memory_free, memory_total, memory_reserved, engine_active, sm_active,
-          warp_occupancy, tensor_active, dram, fp32_active, fp64_active};
+  return {busy,      memory_busy,    memory_used,   memory_free, memory_total, memory_reserved, engine_active,
+          sm_active, warp_occupancy, tensor_active, dram,        fp32_active,  fp64_active};
 }
 
 // The mean of each share, weighted by time.
@@ -54,9 +54,10 @@ DeviceSlot::DeviceSlot(FoundDevice found) : found_(std::move(found)), latest_{.i
 
 void DeviceSlot::poll(const MonitorOptions& options, Progress& progress, const StopSignal& stop) {
   const bool is_instance = found_.identity.kind == DeviceKind::mig_instance;
-  DevicePoller poller{found_, {.sensors = is_instance ? sensors_of_mig_instance() : SensorSet::all(),
-                               .period = options.period,
-                               .processes = options.reads_processes}};
+  DevicePoller poller{found_,
+                      {.sensors = is_instance ? sensors_of_mig_instance() : SensorSet::all(),
+                       .period = options.period,
+                       .processes = options.reads_processes}};
   do {
     const std::vector<Message> counted = counters_.take();
     const Round round = poller.read(now() < counters_valid_until_);
@@ -86,7 +87,8 @@ void DeviceSlot::publish(const Round& round, const std::vector<Message>& counted
   latest_.state = round.state;
   latest_.trouble = round.trouble;
   latest_.discarded_readings += round.discarded;
-  if (round.processes || round.state != DeviceState::active) latest_.processes = round.processes.value_or(std::vector<DeviceProcess>{});
+  if (round.processes || round.state != DeviceState::active)
+    latest_.processes = round.processes.value_or(std::vector<DeviceProcess>{});
 
   for (const SensorInfo& info : kSensors) {
     SensorReading& reading = latest_.readings[info.sensor];

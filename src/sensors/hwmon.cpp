@@ -56,7 +56,8 @@ void Hwmon::read_temperatures(Round& round) const {
   for (const Thermometer& thermometer : thermometers_) {
     round.put(thermometer.sensor, attribute_number(thermometer.input, kMilli), Origin::hwmon);
     if (!thermometer.limit) continue;
-    if (thermometer.sensor == Sensor::temperature) round.put(Sensor::temperature_limit, *thermometer.limit, Origin::hwmon);
+    if (thermometer.sensor == Sensor::temperature)
+      round.put(Sensor::temperature_limit, *thermometer.limit, Origin::hwmon);
     if (const auto degrees = round.readings.value(thermometer.sensor)) {
       margin = std::min(margin.value_or(*thermometer.limit - *degrees), *thermometer.limit - *degrees);
     }

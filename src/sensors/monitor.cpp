@@ -24,7 +24,8 @@ void keep_surveying(const std::shared_ptr<DeviceRegistry>& registry, BackendKind
 
 Monitor::Monitor(MonitorOptions options) : registry_(std::make_shared<DeviceRegistry>(std::move(options))) {
   const Sysroot& root = registry_->options().root;
-  keep_surveying(registry_, BackendKind::nvidia, [nvidia = std::make_shared<NvidiaBackend>(root)] { return nvidia->survey(); });
+  keep_surveying(registry_, BackendKind::nvidia,
+                 [nvidia = std::make_shared<NvidiaBackend>(root)] { return nvidia->survey(); });
   keep_surveying(registry_, BackendKind::cpu, [root] { return survey_cpu(root); });
 }
 
@@ -36,7 +37,8 @@ MachineSnapshot Monitor::snapshot() const { return registry_->snapshot(); }
 
 class MonitorFeed::Writers {
  public:
-  Writers(std::shared_ptr<DeviceRegistry> registry, Sink& sink, HostId host) : registry_(std::move(registry)), sink_(sink), host_(host) {}
+  Writers(std::shared_ptr<DeviceRegistry> registry, Sink& sink, HostId host)
+      : registry_(std::move(registry)), sink_(sink), host_(host) {}
 
   void drain() {
     for (const auto& slot : registry_->slots()) {

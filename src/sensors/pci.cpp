@@ -53,14 +53,17 @@ std::string listed_name(std::string_view list, const std::string& vendor, const 
     // "Navi 48 [Radeon RX 9070]"
     const std::string_view name = trimmed(rest.substr(0, rest.find('\n')).substr(device.size() + 1));
     const std::size_t open = name.find('[');
-    return repaired_utf8(name.ends_with(']') && open != std::string_view::npos ? name.substr(open + 1, name.size() - open - 2) : name);
+    return repaired_utf8(
+        name.ends_with(']') && open != std::string_view::npos ? name.substr(open + 1, name.size() - open - 2) : name);
   }
   return "";
 }
 
 }  // namespace
 
-bool is_asleep(const std::string& folder) { return attribute_text(folder + "/power/runtime_status").starts_with("suspend"); }
+bool is_asleep(const std::string& folder) {
+  return attribute_text(folder + "/power/runtime_status").starts_with("suspend");
+}
 
 void read_pcie(const std::string& folder, Round& round) {
   if (!round.wants(Sensor::pcie_width, kSteadyPeriod)) return;

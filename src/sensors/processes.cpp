@@ -44,7 +44,8 @@ void read_cgroup_part(std::string_view part, bool is_slurm, DeviceProcess& proce
       std::replace(process.pod.begin(), process.pod.end(), '_', '-');
     }
   }
-  if (is_slurm && part.starts_with("job_") && has_only(part.substr(4), "0123456789")) process.slurm_job = part.substr(4);
+  if (is_slurm && part.starts_with("job_") && has_only(part.substr(4), "0123456789"))
+    process.slurm_job = part.substr(4);
 }
 
 }  // namespace

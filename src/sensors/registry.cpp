@@ -8,8 +8,9 @@ namespace {
 // Without its persistence daemon, NVIDIA's driver takes a second or so for each GPU.
 constexpr Duration kLongestSurvey = std::chrono::seconds{10};
 
-constexpr auto kSilences = std::to_array<std::string_view>({"the NVIDIA driver has not answered", "sysfs has not answered",
-                                                            "an OpenCL driver has not answered", "/proc has not answered"});
+constexpr auto kSilences =
+    std::to_array<std::string_view>({"the NVIDIA driver has not answered", "sysfs has not answered",
+                                     "an OpenCL driver has not answered", "/proc has not answered"});
 
 // One that could not be opened is known only by its address, or by its place.
 bool is_same_device(const FoundDevice& a, const FoundDevice& b, bool is_same_backend) {
@@ -60,12 +61,15 @@ void DeviceRegistry::add(BackendKind backend, const FoundDevice& device) {
     slot->poll(options, *progress, stop);
   });
   if (device.gpu && options_.counters) {
-    workers.emplace_back([slot, feed = options_.counters](const StopSignal& stop) { feed(*slot->found().gpu, slot->counters(), stop); });
+    workers.emplace_back(
+        [slot, feed = options_.counters](const StopSignal& stop) { feed(*slot->found().gpu, slot->counters(), stop); });
   }
 }
 
 void DeviceRegistry::renumber() {
-  const auto key = [](const Entry& entry) { return std::tuple{entry.backend, entry.place, entry.slot->found().identity.mig_instance}; };
+  const auto key = [](const Entry& entry) {
+    return std::tuple{entry.backend, entry.place, entry.slot->found().identity.mig_instance};
+  };
   entries_.sort([&](const Entry& a, const Entry& b) { return key(a) < key(b); });
   std::int64_t index = -1;
   for (const Entry& entry : entries_) {
@@ -81,7 +85,8 @@ void DeviceRegistry::adopt(BackendKind backend, Survey survey) {
     entries_.remove_if([&](const Entry& entry) {
       const DeviceIdentity& own = entry.slot->found().identity;
       const auto lists = [&](const std::string& uuid) {
-        return std::any_of(survey.devices.begin(), survey.devices.end(), [&](const auto& one) { return one.identity.uuid == uuid; });
+        return std::any_of(survey.devices.begin(), survey.devices.end(),
+                           [&](const auto& one) { return one.identity.uuid == uuid; });
       };
       return own.kind == DeviceKind::mig_instance && lists(own.mig_parent_uuid) && !lists(own.uuid);
     });
@@ -96,8 +101,10 @@ void DeviceRegistry::adopt(BackendKind backend, Survey survey) {
 bool DeviceRegistry::wait_for_rounds(int rounds, Time deadline) const {
   return progress_->wait_until(deadline, [&] {
     const std::lock_guard lock{mutex_};
-    return std::all_of(backends_.begin(), backends_.end(), [](const auto& backend) { return backend.second.has_answered; }) &&
-           std::all_of(entries_.begin(), entries_.end(), [&](const Entry& entry) { return entry.slot->has_had_rounds(rounds); });
+    return std::all_of(backends_.begin(), backends_.end(),
+                       [](const auto& backend) { return backend.second.has_answered; }) &&
+           std::all_of(entries_.begin(), entries_.end(),
+                       [&](const Entry& entry) { return entry.slot->has_had_rounds(rounds); });
   });
 }
 

@@ -126,8 +126,9 @@ class Sampler::Sources {
     if (!with_sensors_.insert(gpu.uuid).second) return;
     gpu.describe(sink_.catalog().devices.edit(device));
     running_.emplace_back(sink_, Source{.kind = SourceKind::sensors, .name = "sensors", .device = device},
-                          fmt::format("sensors of GPU {}", gpu.index),
-                          [gpu](Mailbox& mailbox, const StopSignal& stop) { sample_sensors(nvidia_device(gpu, Sysroot::from_environment()), mailbox, stop); });
+                          fmt::format("sensors of GPU {}", gpu.index), [gpu](Mailbox& mailbox, const StopSignal& stop) {
+                            sample_sensors(nvidia_device(gpu, Sysroot::from_environment()), mailbox, stop);
+                          });
   }
 
   void start_counters(DeviceId device, const Gpu& gpu) {

@@ -22,7 +22,8 @@ struct Ticks {
 std::optional<Ticks> read_ticks(const Sysroot& root) {
   const auto text = read_file(root / "/proc/stat", kFirstCoreBytes);
   if (!text) return std::nullopt;
-  // User, nice, system, idle, waiting for I/O, interrupts, soft interrupts, stolen. Guests' time is within the first two.
+  // User, nice, system, idle, waiting for I/O, interrupts, soft interrupts, stolen. Guests' time is within the first
+  // two.
   const auto fields = split(value_after(*text, "cpu "), ' ');
   if (fields.size() < 8) return std::nullopt;
   Ticks ticks;
@@ -44,10 +45,12 @@ std::vector<std::string> folders_in(const std::string& parent, std::string_view 
 
 class CpuReader : public DeviceReader {
  public:
-  explicit CpuReader(const Sysroot& root) : root_(root), policies_(folders_in(root / "/sys/devices/system/cpu/cpufreq/", "policy")) {
+  explicit CpuReader(const Sysroot& root)
+      : root_(root), policies_(folders_in(root / "/sys/devices/system/cpu/cpufreq/", "policy")) {
     for (const std::string& folder : folders_in(root / "/sys/class/hwmon/", "hwmon")) {
       const std::string name = attribute_text(folder + "/name");
-      if (name == "coretemp" || name == "k10temp" || name == "zenpower" || name == "cpu_thermal") sockets_.emplace_back(folder);
+      if (name == "coretemp" || name == "k10temp" || name == "zenpower" || name == "cpu_thermal")
+        sockets_.emplace_back(folder);
     }
     for (const std::string& folder : folders_in(root / "/sys/class/powercap/", "intel-rapl:")) {
       if (attribute_text(folder + "/name").starts_with("package")) packages_.push_back({folder + "/energy_uj"});
@@ -116,12 +119,14 @@ class CpuReader : public DeviceReader {
 
   void read_clocks(Round& round) const {
     round.put(Sensor::sm_clock, highest_megahertz("/scaling_cur_freq"), Origin::sysfs);
-    if (round.is_due(kRarePeriod)) round.put(Sensor::sm_clock_max, highest_megahertz("/cpuinfo_max_freq"), Origin::sysfs);
+    if (round.is_due(kRarePeriod))
+      round.put(Sensor::sm_clock_max, highest_megahertz("/cpuinfo_max_freq"), Origin::sysfs);
   }
 
   void read_memory_errors(Round& round) const {
     if (!round.is_due(kSlowPeriod)) return;
-    for (const auto& [sensor, file] : {std::pair{Sensor::ecc_corrected, "/ce_count"}, {Sensor::ecc_uncorrected, "/ue_count"}}) {
+    for (const auto& [sensor, file] :
+         {std::pair{Sensor::ecc_corrected, "/ce_count"}, {Sensor::ecc_uncorrected, "/ue_count"}}) {
       Answer sum = Absent::unsupported;
       for (const std::string& controller : folders_in(root_ / "/sys/devices/system/edac/mc/", "mc")) {
         if (const Answer count = attribute_number(controller + file)) sum = *count + (sum ? *sum : 0);
@@ -149,8 +154,12 @@ Survey survey_cpu(const Sysroot& root) {
   if (!read_ticks(root)) return {};
   const auto text = read_file(root / "/proc/cpuinfo", kFirstCoreBytes);
   const std::string_view cpuinfo = text ? std::string_view{*text} : "";
-  DeviceIdentity cpu{.kind = DeviceKind::cpu, .uuid = "CPU", .name = field_of(cpuinfo, "model name"), .driver = "linux",
-                     .driver_version = attribute_text(root / "/proc/sys/kernel/osrelease"), .is_integrated = true};
+  DeviceIdentity cpu{.kind = DeviceKind::cpu,
+                     .uuid = "CPU",
+                     .name = field_of(cpuinfo, "model name"),
+                     .driver = "linux",
+                     .driver_version = attribute_text(root / "/proc/sys/kernel/osrelease"),
+                     .is_integrated = true};
   if (cpu.name.empty()) cpu.name = "CPU";
   const std::string maker = field_of(cpuinfo, "vendor_id");
   cpu.vendor = maker == "GenuineIntel" ? Vendor::intel : maker == "AuthenticAMD" ? Vendor::amd : Vendor::other;

@@ -62,7 +62,8 @@ Answer energy_mj(const Gpu& gpu) { return ask<std::uint64_t>(gpu.api->energy_mj,
 
 Answer throttle_reasons(const Gpu& gpu) {
   const Api& api = *gpu.api;
-  return ask<std::uint64_t>(api.clock_event_reasons.exists() ? api.clock_event_reasons : api.throttle_reasons, gpu.board);
+  return ask<std::uint64_t>(api.clock_event_reasons.exists() ? api.clock_event_reasons : api.throttle_reasons,
+                            gpu.board);
 }
 
 // Cards with no such sensor may answer 0.
@@ -150,9 +151,11 @@ constexpr auto kGauges = std::to_array<Gauge>({
     {Sensor::remap_pending, kSteadyPeriod, remap_pending},
     {Sensor::remap_failed, kSteadyPeriod, of_field<Field::remap_failed>},
     {Sensor::recovery_action, kSteadyPeriod, of_field<Field::recovery_action>},
-    {Sensor::retired_pages, kSlowPeriod, sum_of_fields<Field::pages_retired_corrected, Field::pages_retired_uncorrected>},
+    {Sensor::retired_pages, kSlowPeriod,
+     sum_of_fields<Field::pages_retired_corrected, Field::pages_retired_uncorrected>},
     {Sensor::thermal_margin, kSlowPeriod / 2, thermal_margin},
-    {Sensor::hardware_throttle_time, kSlowPeriod, over<sum_of_fields<Field::hardware_thermal_ns, Field::power_brake_ns>, kNano>},
+    {Sensor::hardware_throttle_time, kSlowPeriod,
+     over<sum_of_fields<Field::hardware_thermal_ns, Field::power_brake_ns>, kNano>},
     {Sensor::pcie_replays, kSlowPeriod, of_field<Field::pcie_replays>},
     {Sensor::nvlinks_up, kSlowPeriod, nvlinks_up},
     {Sensor::nvlink_sent, kSlowPeriod, nvlink_bytes<Field::nvlink_sent_kib>},

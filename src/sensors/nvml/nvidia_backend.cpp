@@ -16,7 +16,9 @@ namespace {
 
 constexpr Duration kLongestOpening = std::chrono::milliseconds{1500};
 
-std::string pci_folder(const Sysroot& root, const std::string& address) { return root / ("/sys/bus/pci/devices/" + address); }
+std::string pci_folder(const Sysroot& root, const std::string& address) {
+  return root / ("/sys/bus/pci/devices/" + address);
+}
 
 // What the kernel module has taken, in NVML's order.
 std::vector<std::string> bound_addresses(const Sysroot& root) {
@@ -26,7 +28,11 @@ std::vector<std::string> bound_addresses(const Sysroot& root) {
 }
 
 DeviceIdentity unnamed_gpu(std::int64_t index) {
-  return {.vendor = Vendor::nvidia, .index = index, .uuid = fmt::format("NVIDIA-{}", index), .name = "NVIDIA GPU", .driver = "nvidia"};
+  return {.vendor = Vendor::nvidia,
+          .index = index,
+          .uuid = fmt::format("NVIDIA-{}", index),
+          .name = "NVIDIA GPU",
+          .driver = "nvidia"};
 }
 
 // From sysfs alone, and without their names, which take a while to look up.
@@ -75,7 +81,8 @@ DeviceIdentity identity_of(const Gpu& gpu) {
     identity.kind = DeviceKind::mig_instance;
     identity.mig_parent_uuid = gpu.board_uuid;
     identity.mig_instance = gpu.mig_instance;
-    if (const std::size_t at = gpu.name.rfind("MIG "); at != std::string::npos) identity.mig_profile = gpu.name.substr(at + 4);
+    if (const std::size_t at = gpu.name.rfind("MIG "); at != std::string::npos)
+      identity.mig_profile = gpu.name.substr(at + 4);
   }
   return identity;
 }
@@ -132,7 +139,8 @@ Survey NvidiaBackend::survey() {
     api_ = std::make_shared<const nvml::Api>(*started);
   }
   unsigned count = 0;
-  if (const int code = api_->device_count(&count)) return without_nvml(root_, {nvml::explain(code), "see whether nvidia-smi answers"});
+  if (const int code = api_->device_count(&count))
+    return without_nvml(root_, {nvml::explain(code), "see whether nvidia-smi answers"});
   return survey_boards(count, gpus_on_bus(root_));
 }
 
@@ -140,7 +148,9 @@ Survey NvidiaBackend::survey() {
 Survey NvidiaBackend::survey_boards(unsigned count, std::vector<DeviceIdentity> on_bus) {
   // A container is shown only some, and then nothing says which they are.
   if (on_bus.size() != count) on_bus.clear();
-  const auto sleeps = [&](unsigned index) { return !on_bus.empty() && is_asleep(pci_folder(root_, on_bus[index].pci_address)); };
+  const auto sleeps = [&](unsigned index) {
+    return !on_bus.empty() && is_asleep(pci_folder(root_, on_bus[index].pci_address));
+  };
   for (unsigned index = 0; index < count; ++index) {
     if (opening_.contains(index) || sleeps(index)) continue;
     std::packaged_task<Board()> open{[api = api_, root = root_, index]() -> Board {

@@ -61,7 +61,15 @@ enum class Field : unsigned {
   power_brake_ns = 271,
 };
 
-enum class ValueType : unsigned { real, unsigned_int, unsigned_long, unsigned_long_long, long_long, signed_int, unsigned_short };
+enum class ValueType : unsigned {
+  real,
+  unsigned_int,
+  unsigned_long,
+  unsigned_long_long,
+  long_long,
+  signed_int,
+  unsigned_short
+};
 
 struct Utilization {
   unsigned gpu = 0;
@@ -137,7 +145,17 @@ struct FieldValue {
   std::uint64_t bits = 0;  // a union of the types
 };
 
-enum class GpmMetricId : unsigned { graphics = 1, sm = 2, occupancy = 3, tensor = 5, dram = 10, fp64 = 11, fp32 = 12, pcie_sent = 20, pcie_received = 21 };
+enum class GpmMetricId : unsigned {
+  graphics = 1,
+  sm = 2,
+  occupancy = 3,
+  tensor = 5,
+  dram = 10,
+  fp64 = 11,
+  fp32 = 12,
+  pcie_sent = 20,
+  pcie_received = 21
+};
 
 struct GpmSupport {
   unsigned version = 1;

@@ -19,8 +19,9 @@ constexpr Duration kPcieWindow = std::chrono::milliseconds{10};
 constexpr Duration kLongestPcieWindow = std::chrono::milliseconds{30};
 constexpr double kPcieCounterSpan = 4'294'967'296;
 
-constexpr auto kActivity = std::to_array({Sensor::engine_active, Sensor::sm_active, Sensor::warp_occupancy,
-                                          Sensor::tensor_active, Sensor::dram, Sensor::fp32_active, Sensor::fp64_active});
+constexpr auto kActivity =
+    std::to_array({Sensor::engine_active, Sensor::sm_active, Sensor::warp_occupancy, Sensor::tensor_active,
+                   Sensor::dram, Sensor::fp32_active, Sensor::fp64_active});
 
 void put_host_memory(const Sysroot& root, Round& round) {
   const HostMemory host = read_host_memory(root);
@@ -64,7 +65,8 @@ class NvmlReader : public DeviceReader {
 
   void read_gauges(Round& round) {
     for (const nvml::Gauge& gauge : nvml::gauges()) {
-      if (!round.wants(gauge.sensor, gauge.sensor == Sensor::energy ? round.interest().energy_period : gauge.period)) continue;
+      if (!round.wants(gauge.sensor, gauge.sensor == Sensor::energy ? round.interest().energy_period : gauge.period))
+        continue;
       GaugeState& state = states_[index_of(gauge.sensor)];
       const bool is_settled = state.last_absence == Absent::unsupported || state.last_absence == Absent::old_driver;
       Answer answer = state.last_absence;
@@ -161,11 +163,13 @@ class NvmlReader : public DeviceReader {
 
 class TegraReader : public DeviceReader {
  public:
-  TegraReader(const std::optional<Gpu>& gpu, const Sysroot& root) : root_(root), load_(tegra_load_file(root).value_or("")) {
+  TegraReader(const std::optional<Gpu>& gpu, const Sysroot& root)
+      : root_(root), load_(tegra_load_file(root).value_or("")) {
     if (gpu) processes_.emplace(*gpu, root);
     const std::string zones = root / "/sys/class/thermal/";
     for (const std::string& zone : list_directory(zones)) {
-      if (lowercased(attribute_text(zones + zone + "/type")).starts_with("gpu-therm")) temperature_ = zones + zone + "/temp";
+      if (lowercased(attribute_text(zones + zone + "/type")).starts_with("gpu-therm"))
+        temperature_ = zones + zone + "/temp";
     }
   }
 

@@ -33,11 +33,13 @@ int with_enough_room(unsigned& count, const Call& call) {
 std::size_t stride_of(const std::vector<unsigned char>& bytes, std::size_t count) {
   const auto last = std::find_if(bytes.rbegin(), bytes.rend(), [](unsigned char byte) { return byte != kUntouched; });
   const std::size_t written = bytes.rend() - last;
-  return std::clamp(rounded_up(divided_up(written, count), alignof(ProcessRecord)), sizeof(ProcessRecord), kLongestRecord);
+  return std::clamp(rounded_up(divided_up(written, count), alignof(ProcessRecord)), sizeof(ProcessRecord),
+                    kLongestRecord);
 }
 
 int add_processes(const std::array<Api::ListProcesses, 3>& versions, Handle handle, std::vector<DeviceProcess>& into) {
-  const auto* const call = std::find_if(versions.begin(), versions.end() - 1, [](const auto& one) { return one.exists(); });
+  const auto* const call =
+      std::find_if(versions.begin(), versions.end() - 1, [](const auto& one) { return one.exists(); });
   std::vector<unsigned char> bytes;
   unsigned count = 0;
   const int code = with_enough_room(count, [&] {
@@ -85,7 +87,8 @@ void ProcessWatch::read_activity(const std::vector<DeviceProcess>& processes, st
 
   // The driver has samples only of those that worked. The latest is kept.
   for (const DeviceProcess& process : processes) busy_pct_[process.pid] = 0;
-  std::sort(samples.begin(), samples.end(), [](const auto& a, const auto& b) { return a.timestamp_us < b.timestamp_us; });
+  std::sort(samples.begin(), samples.end(),
+            [](const auto& a, const auto& b) { return a.timestamp_us < b.timestamp_us; });
   for (const ProcessSample& sample : samples) {
     if (!info_of(Sensor::busy).range.holds(sample.sm_pct)) {
       ++discarded;
