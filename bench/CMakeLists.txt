@@ -10,6 +10,7 @@ function(benchmark_program name)
 endfunction()
 
 benchmark_program(tracer_delay warpglass_engine)
+benchmark_program(stack_cost warpglass_stacks)
 
 add_library(cupti_floor MODULE cupti_floor.cpp)
 target_link_libraries(cupti_floor PRIVATE warpglass_tracer_parts)

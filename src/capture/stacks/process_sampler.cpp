@@ -14,8 +14,7 @@ constexpr Duration kRetryPause = std::chrono::seconds{1};
 constexpr Duration kOldestMappings = std::chrono::seconds{1};
 constexpr int kPythonSamplesThatEndTimer = 10;
 constexpr int kTriesForWaitingStack = 3;
-// Slightly off the rate, so that the timer does not keep hitting the same part of a loop of round length.
-constexpr double kTimerSkew = 0.9871;
+constexpr std::size_t kMostRoundsAwaitingTimer = 100;
 // Start-up and exit alone cause a few of these.
 constexpr std::int64_t kNotableUnplacedSamples = 20;
 constexpr double kNotableTornShare = 0.05;
@@ -127,9 +126,11 @@ bool ProcessSampler::sample_thread(std::int64_t tid, Thread& thread) {
     sample_native(tid, thread, time, *state);
     return true;
   }
-  thread.running_time.note_elsewhere();
-  if (thread.timer) thread.timer->take();
-  if (thread.timer && ++thread.samples_in_python >= kPythonSamplesThatEndTimer) thread.timer.reset();
+  take_timer_sample(tid, thread);
+  if (thread.timer && ++thread.samples_in_python >= kPythonSamplesThatEndTimer) {
+    thread.timer.reset();
+    thread.unplaced.clear();
+  }
   post(tid, time, *state, thread.stack);
   return true;
 }
@@ -137,9 +138,8 @@ bool ProcessSampler::sample_thread(std::int64_t tid, Thread& thread) {
 void ProcessSampler::sample_native(std::int64_t tid, Thread& thread, Time time, const ThreadState& state) {
   thread.samples_in_python = 0;
   if (program_->space.age() > kOldestMappings) look_at_libraries();
-  take_timer_samples(tid, thread);
+  take_timer_sample(tid, thread);
   if (state.is_running) return sample_running(tid, thread, time);
-  thread.running_time.note_elsewhere();
   if (auto stack = thread.stack ? thread.stack : waiting_stack(thread, state)) {
     if (!stack->sites.empty()) thread.stack = stack;
     post(tid, time, state, std::move(stack));
@@ -157,33 +157,36 @@ std::shared_ptr<const CallStack> ProcessSampler::waiting_stack(const Thread& thr
   return nullptr;
 }
 
-// The timer gives the samples of a running thread. It is started only now, so that Python threads never pay for one.
+// The timer is made only now, so that Python threads never pay for one.
 void ProcessSampler::sample_running(std::int64_t tid, Thread& thread, Time time) {
   if (!thread.timer && time >= thread.next_timer_try) {
-    const Duration period{static_cast<std::int64_t>(kTimerSkew * std::nano::den / sampling_.rate_hz)};
-    auto timer = CpuTimer::start(thread.watch.tid(), period);
+    auto timer = CpuTimer::open(thread.watch.tid());
     if (timer) thread.timer = std::move(*timer);
     // A thread that is ending refuses too.
-    if (!timer && !CpuTimer::start(0, period)) program_->timer_refusal = timer.error();
+    if (!timer && !CpuTimer::open(0)) program_->timer_refusal = timer.error();
     thread.next_timer_try = timer ? time : time + kRetryPause;
     describe_method();
   }
-  if (thread.timer) return thread.running_time.note_running(time);
+  thread.unplaced.push_back(time);
+  if (thread.timer) thread.timer->ask();
+  if (thread.timer && thread.unplaced.size() <= kMostRoundsAwaitingTimer) return;
+
   // With no address to show that a library is new, only looking does.
   if (!program_->python) look_at_libraries();
-  post(tid, time, {.is_running = true}, unknown_place());
+  post(tid, thread.unplaced.front(), {.is_running = true}, unknown_place());
+  thread.unplaced.pop_front();
   if (program_->timer_refusal && !program_->python && ++unplaced_ >= kNotableUnplacedSamples) {
     notify(kNoRunning, *program_->timer_refusal);
   }
 }
 
-void ProcessSampler::take_timer_samples(std::int64_t tid, Thread& thread) {
-  if (!thread.timer) return;
-  for (const StackCopy& copy : thread.timer->take()) {
-    const std::vector<Time> times = thread.running_time.times_for(copy.time);
-    const auto stack = times.empty() ? nullptr : native_stack(copy);
-    for (const Time time : times) post(tid, time, {.is_running = true}, stack);
-  }
+// Until the timer fires the thread is off its core or in the kernel, so the one stack holds for each round since.
+void ProcessSampler::take_timer_sample(std::int64_t tid, Thread& thread) {
+  const auto copy = thread.timer ? thread.timer->take() : std::nullopt;
+  if (!copy || thread.unplaced.empty()) return;
+  const auto stack = native_stack(*copy);
+  thread.unplaced.back() = copy->time;
+  for (const Time time : std::exchange(thread.unplaced, {})) post(tid, time, {.is_running = true}, stack);
 }
 
 std::shared_ptr<const CallStack> ProcessSampler::native_stack(const StackCopy& copy) {

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <set>
 
 #include "capture/stacks/native/cpu_timer.hpp"
-#include "capture/stacks/native/running_time.hpp"
 #include "capture/stacks/python/interpreter.hpp"
 #include "capture/stacks/thread_watch.hpp"
 
@@ -43,7 +43,7 @@ class ProcessSampler {
     std::optional<CpuTimer> timer;
     Time next_timer_try;
     int samples_in_python = 0;  // since the last that was not
-    RunningTime running_time;
+    std::deque<Time> unplaced;  // when it was found running, since the timer was asked
     // Of a waiting thread: until it runs again, its stack stays the same.
     std::string progress;
     std::shared_ptr<const CallStack> stack;
@@ -65,7 +65,7 @@ class ProcessSampler {
   void sample_native(std::int64_t tid, Thread& thread, Time time, const ThreadState& state);
   std::shared_ptr<const CallStack> waiting_stack(const Thread& thread, const ThreadState& state);
   void sample_running(std::int64_t tid, Thread& thread, Time time);
-  void take_timer_samples(std::int64_t tid, Thread& thread);
+  void take_timer_sample(std::int64_t tid, Thread& thread);
   std::shared_ptr<const CallStack> native_stack(const StackCopy& copy);
   void post(std::int64_t tid, Time time, const ThreadState& state, std::shared_ptr<const CallStack> stack);
   void describe_method();

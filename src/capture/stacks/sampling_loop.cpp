@@ -15,8 +15,8 @@ constexpr double kBudget = 0.04;
 constexpr double kDefaultRateHz = 100;
 constexpr double kSlowestPace = 0.05;
 constexpr double kWeightOfLatestCost = 0.01;
-// Each holds two descriptors, and the recorder may have only 1,024.
-constexpr std::size_t kMostThreadsInAll = 256;
+// Each holds up to three descriptors, and the recorder may have only 1,024.
+constexpr std::size_t kMostThreadsInAll = 200;
 
 class SamplingLoop {
  public:

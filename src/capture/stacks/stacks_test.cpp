@@ -8,7 +8,6 @@
 #include <set>
 
 #include "capture/stacks/native/cpu_timer.hpp"
-#include "capture/stacks/native/running_time.hpp"
 #include "capture/stacks/python/code_object.hpp"
 #include "capture/stacks/test_program.hpp"
 
@@ -30,9 +29,8 @@ std::string in_cpp(const std::string& function, const std::string& comment) {
   return place(function, "sampled.cpp", comment);
 }
 
-#define SKIP_WITHOUT_CPU_TIMER()                                                      \
-  if (const auto timer = stacks::CpuTimer::start(0, std::chrono::seconds{1}); !timer) \
-  GTEST_SKIP() << timer.error().message
+#define SKIP_WITHOUT_CPU_TIMER() \
+  if (const auto timer = stacks::CpuTimer::open(0); !timer) GTEST_SKIP() << timer.error().message
 
 struct Interpreter {
   std::string path;
@@ -171,22 +169,6 @@ TEST(PythonLayout, RefusesWhatItDoesNotKnow) {
   EXPECT_FALSE(read_code_object(memory, must(python_layout(12, memory, 0)), 0x7f7f7f7f7f7f7f7f, address + 8));
 }
 
-TEST(RunningTime, GivesAsManySamplesAsRoundsWhateverShareOfACoreTheThreadGets) {
-  const auto samples_of = [](int round_period, int timer_period) {
-    stacks::RunningTime running;
-    std::set<Time> times;
-    for (int tick = 1; tick <= 1200; ++tick) {
-      if (tick % round_period == 0) running.note_running(time_at(tick * 10L));
-      if (tick % timer_period != 0) continue;
-      for (const Time time : running.times_for(time_at(tick * 10L + 1))) times.insert(time);
-    }
-    return std::ssize(times);
-  };
-  EXPECT_EQ(samples_of(2, 2), 600);
-  EXPECT_EQ(samples_of(2, 6), 597);
-  EXPECT_EQ(samples_of(6, 2), 203);
-}
-
 class Native : public testing::TestWithParam<const char*> {
  protected:
   void SetUp() override {
@@ -200,6 +182,23 @@ TEST_P(Native, BusyFunctionHasItsLineEvenWhenInlined) {
   child.watch();
   EXPECT_TRUE(child.is_seen("running", {in_cpp("loader::mix()", "mix"), in_cpp("loader::compute(int)", "compute"),
                                         in_cpp("main", "main computes")}));
+}
+
+TEST(CpuTimer, FiresOnceEachTimeThatItIsAsked) {
+  SKIP_WITHOUT_CPU_TIMER();
+  auto timer = must(stacks::CpuTimer::open(0));
+  const auto fires_within = [&](Duration cpu_time) {
+    for (const Duration end = stacks::thread_cpu_time() + cpu_time; stacks::thread_cpu_time() < end;) {
+      if (timer.take()) return true;
+    }
+    return false;
+  };
+  for (int round = 0; round < 10; ++round) {
+    EXPECT_FALSE(fires_within(std::chrono::milliseconds{3}));
+    timer.ask();
+    if (round % 2 == 1) timer.ask();
+    EXPECT_TRUE(fires_within(std::chrono::seconds{5}));
+  }
 }
 
 TEST_P(Native, SleepingFunctionHasItsLineAndItsRealCaller) {

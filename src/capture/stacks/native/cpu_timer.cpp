@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <linux/perf_event.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -11,7 +12,9 @@
 namespace warpglass::stacks {
 namespace {
 
-constexpr std::size_t kRingBytes = 128 << 10;
+constexpr std::size_t kRingBytes = 64 << 10;
+constexpr Duration kDelay = std::chrono::microseconds{50};
+constexpr Duration kSlowDelay = std::chrono::milliseconds{1};
 constexpr std::uint64_t kFpSpAndPc = 0b111 << 6;  // of enum perf_event_x86_regs
 
 // What precedes the stack in a record.
@@ -27,12 +30,13 @@ struct SampleStart {
 
 std::size_t mapped_bytes() { return getpagesize() + kRingBytes; }
 
-FileDescriptor open_event(std::int64_t tid, Duration period, bool only_in_user_code) {
+FileDescriptor open_event(std::int64_t tid, bool only_in_user_code) {
   perf_event_attr event{};
   event.size = sizeof event;
   event.type = PERF_TYPE_SOFTWARE;
   event.config = PERF_COUNT_SW_CPU_CLOCK;
-  event.sample_period = period.count();
+  event.sample_period = kDelay.count();
+  event.disabled = 1;
   event.sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
   event.sample_regs_user = kFpSpAndPc;
   event.sample_stack_user = kCopiedStackBytes;
@@ -55,7 +59,7 @@ Error refusal(int code) {
 
 std::optional<StackCopy> parse_sample(std::string_view record) {
   const auto start = value_in<SampleStart>(record, 0);
-  if (!start || start->header.type != PERF_RECORD_SAMPLE || start->abi != PERF_SAMPLE_REGS_ABI_64) return std::nullopt;
+  if (!start || start->abi != PERF_SAMPLE_REGS_ABI_64) return std::nullopt;
   const auto filled = value_in<std::uint64_t>(record, sizeof(SampleStart) + start->room);
   return StackCopy{time_at(start->time_ns),
                    {start->pc, start->sp, start->fp},
@@ -66,33 +70,45 @@ std::optional<StackCopy> parse_sample(std::string_view record) {
 
 void CpuTimer::Unmap::operator()(char* pages) const noexcept { munmap(pages, mapped_bytes()); }
 
-Result<CpuTimer> CpuTimer::start(std::int64_t tid, Duration period) {
+Result<CpuTimer> CpuTimer::open(std::int64_t tid) {
   if (!kCanUnwind) return Error{"native stacks are unwound on x86-64 only"};
-  FileDescriptor event = open_event(tid, period, false);
-  if (!event) event = open_event(tid, period, true);
+  FileDescriptor event = open_event(tid, false);
+  if (!event) event = open_event(tid, true);
   if (!event) return refusal(errno);
-  // The mapping keeps the event alive.
   void* pages = mmap(nullptr, mapped_bytes(), PROT_READ | PROT_WRITE, MAP_SHARED, event.get(), 0);
   if (pages == MAP_FAILED)
     return Error{os_error("cannot map the buffer of perf_event_open").message, "raise ulimit -l"};
-  return CpuTimer{static_cast<char*>(pages)};
+  return CpuTimer{std::move(event), static_cast<char*>(pages)};
 }
 
-std::vector<StackCopy> CpuTimer::take() {
+void CpuTimer::ask() {
+  set_delay(is_asked_ ? kSlowDelay : kDelay);
+  if (!is_asked_) is_asked_ = ioctl(event_.get(), PERF_EVENT_IOC_REFRESH, 1) == 0;
+}
+
+void CpuTimer::set_delay(Duration delay) {
+  std::uint64_t period = delay.count();
+  if (delay != delay_ && ioctl(event_.get(), PERF_EVENT_IOC_PERIOD, &period) == 0) delay_ = delay;
+}
+
+std::optional<StackCopy> CpuTimer::take() {
   auto* control = reinterpret_cast<perf_event_mmap_page*>(pages_.get());
   const std::string_view ring{pages_.get() + getpagesize(), kRingBytes};
   const std::uint64_t head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE);
-  std::vector<StackCopy> copies;
+  std::optional<StackCopy> latest;
   for (std::uint64_t tail = control->data_tail; tail < head;) {
     const auto header = value_in<perf_event_header>(ring, tail % kRingBytes);
     if (!header || header->size == 0) break;
     std::string record{ring.substr(tail % kRingBytes, header->size)};
     record += ring.substr(0, header->size - record.size());
-    if (auto copy = parse_sample(record)) copies.push_back(std::move(*copy));
+    if (header->type == PERF_RECORD_SAMPLE) {
+      is_asked_ = false;
+      latest = parse_sample(record);
+    }
     tail += header->size;
   }
   __atomic_store_n(&control->data_tail, head, __ATOMIC_RELEASE);
-  return copies;
+  return latest;
 }
 
 }  // namespace warpglass::stacks

@@ -4,21 +4,27 @@
 
 namespace warpglass::stacks {
 
-// Has the kernel copy a thread's registers and stack each time that it has run for a period. The thread gets no signal
-// and is never stopped, and the timer goes away with us.
+// Has the kernel copy a thread's registers and stack once, when it has run a little further. The thread gets no signal
+// and is never stopped. A timer that ran all the time would cost it a microsecond at each switch of threads.
 class CpuTimer {
  public:
-  static Result<CpuTimer> start(std::int64_t tid, Duration period);
+  static Result<CpuTimer> open(std::int64_t tid);
 
-  std::vector<StackCopy> take();
+  // Asking again before the copy is there makes the timer slower: it may be firing in vain, within the kernel.
+  void ask();
+  std::optional<StackCopy> take();
 
  private:
   struct Unmap {
     void operator()(char* pages) const noexcept;
   };
-  explicit CpuTimer(char* pages) : pages_(pages) {}
+  CpuTimer(FileDescriptor event, char* pages) : event_(std::move(event)), pages_(pages) {}
+  void set_delay(Duration delay);
 
+  FileDescriptor event_;
   std::unique_ptr<char, Unmap> pages_;
+  Duration delay_{};
+  bool is_asked_ = false;
 };
 
 }  // namespace warpglass::stacks
