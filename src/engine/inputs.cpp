@@ -63,8 +63,9 @@ Result<std::vector<std::string>> files_at(const std::string& path) {
   if (!is_directory(path)) return std::vector{path};
   std::vector<std::string> recordings;
   std::vector<std::string> traces;
+  const std::string folder = path.ends_with('/') ? path : path + "/";
   for (const std::string& name : list_directory(path)) {
-    const std::string file = path + (path.ends_with('/') ? "" : "/") + name;
+    const std::string file = folder + name;
     if (name.starts_with('.') || !is_regular_file(file)) continue;
     if (holds_recording(file)) recordings.push_back(file);
     if (is_named_like_trace(lowercased(name))) traces.push_back(file);

@@ -7,7 +7,7 @@
 
 #include "base/files.hpp"
 #include "formats/tables/plain_table.hpp"
-#include "formats/testing.hpp"
+#include "support/imported_trace.hpp"
 
 namespace warpglass::test {
 namespace {

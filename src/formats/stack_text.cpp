@@ -35,10 +35,11 @@ std::string stack_text(const Catalog& catalog, StackId stack) {
 
 StackId intern_stack(Catalog& catalog, std::string_view text) {
   StackId caller{};
-  const std::vector<std::string_view> frames = split(text, ';');
-  for (auto at = frames.rbegin(); at != frames.rend(); ++at) {
-    if (trimmed(*at).empty()) continue;
-    Stack frame = frame_of(catalog, trimmed(*at));
+  std::vector<std::string_view> frames = split(text, ';');
+  std::reverse(frames.begin(), frames.end());
+  for (const std::string_view line : frames) {
+    if (trimmed(line).empty()) continue;
+    Stack frame = frame_of(catalog, trimmed(line));
     frame.caller = caller;
     caller = catalog.intern(frame);
   }

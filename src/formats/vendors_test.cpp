@@ -5,7 +5,7 @@
 #include "base/decimal.hpp"
 #include "base/sqlite.hpp"
 #include "formats/io/csv_scanner.hpp"
-#include "formats/testing.hpp"
+#include "support/imported_trace.hpp"
 
 namespace warpglass::test {
 namespace {

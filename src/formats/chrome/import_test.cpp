@@ -1,5 +1,4 @@
 #include <sys/stat.h>
-#include <zlib.h>
 
 #include <fstream>
 #include <thread>
@@ -7,17 +6,9 @@
 #include "formats/io/input.hpp"
 #include "formats/json/scanner.hpp"
 #include "formats/stack_text.hpp"
-#include "formats/testing.hpp"
+#include "support/imported_trace.hpp"
 
 namespace warpglass::test {
-
-std::string gzipped(std::string_view text) {
-  const TemporaryDirectory directory;
-  gzFile file = gzopen(directory.path("packed").c_str(), "wb");
-  gzwrite(file, text.data(), static_cast<unsigned>(text.size()));
-  gzclose(file);
-  return contents_of(directory.path("packed"));
-}
 
 namespace {
 

@@ -1,8 +1,9 @@
 #pragma once
 
-// What the tests of this folder share.
+// For tests that link warpglass_formats and zlib.
 
 #include <fmt/core.h>
+#include <zlib.h>
 
 #include "formats/import.hpp"
 #include "support/memory_recording.hpp"
@@ -53,6 +54,12 @@ inline std::string refusal_of(std::string_view content, const std::string& name 
 }
 
 // With zlib, which shares nothing with the library that we read gzip with.
-std::string gzipped(std::string_view text);
+inline std::string gzipped(std::string_view text) {
+  const TemporaryDirectory directory;
+  gzFile file = gzopen(directory.path("packed").c_str(), "wb");
+  gzwrite(file, text.data(), static_cast<unsigned>(text.size()));
+  gzclose(file);
+  return contents_of(directory.path("packed"));
+}
 
 }  // namespace warpglass::test
