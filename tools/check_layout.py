@@ -29,7 +29,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
 
 
 def is_test(file: Path) -> bool:
-    return file.stem.endswith("_test") or file.stem.startswith("test_")
+    return file.stem.endswith("_test") or file.stem.startswith("test")
 
 
 def violations(files: Iterable[Path]) -> Iterator[str]:

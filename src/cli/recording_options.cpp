@@ -62,6 +62,11 @@ void warn(const Error& error) { remark("warpglass", error); }
 Status show_recorded(const Result<Recorded>& recorded) {
   if (!recorded) return recorded.error();
   const Recording& recording = recorded->recording;
+  constexpr std::int64_t kSlowToAnalyse = 10'000'000;
+  if (recording.row_count() > kSlowToAnalyse && !recorded->path.empty()) {
+    remark(fmt::format("\n{} is complete. Analysing its {} events...\n", printable(recorded->path),
+                       format_count(recording.row_count())));
+  }
   const auto analysis = analyse(recording);
   if (!analysis) return analysis.error();
   remark("\n" +

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/output_file.hpp"
@@ -13,6 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::uint32_t kApplicationId = 0x57415250;  // "WARP"
+constexpr int kPageBytes = 1024;
 constexpr Duration kReaderPatience = 30s;
 // The writer queues and tries again rather than keep readers out while it waits.
 constexpr Duration kWriterPatience = 200ms;
@@ -33,6 +35,11 @@ bool is_being_written(const std::string& path) {
   return file && fcntl(file->get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
+bool ends_within_page(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && status.st_size % kPageBytes != 0;
+}
+
 }  // namespace
 
 bool is_recording(std::string_view file_start) { return sqlite_application_id(file_start) == kApplicationId; }
@@ -47,13 +54,18 @@ Status check_recording_destination(const std::string& path) {
 Result<std::unique_ptr<ChunkFile>> ChunkFile::open(const std::string& path) {
   auto database = Database::open(path, kReaderPatience);
   if (!database) return database.error();
-  const auto version = database->query_integer("PRAGMA user_version");
+  auto version = database->query_integer("PRAGMA user_version");
+  // SQLite refuses all of a file that is shorter than its header says, unless its schema is writable.
+  const bool is_refused = !version && !is_lock_timeout(version.error());
+  const bool is_cut_off = (is_refused || ends_within_page(path)) &&
+                          database->execute("PRAGMA writable_schema = ON; PRAGMA query_only = ON");
+  if (is_cut_off) version = database->query_integer("PRAGMA user_version");
   if (!version) return damaged_chunk(version.error().message);
   if (*version > kFormatVersion) {
     return Error{fmt::format("it has format version {}, and this warpglass reads up to {}", *version, kFormatVersion),
                  "use a newer warpglass"};
   }
-  return std::unique_ptr<ChunkFile>{new ChunkFile{std::move(*database)}};
+  return std::unique_ptr<ChunkFile>{new ChunkFile{std::move(*database), is_cut_off}};
 }
 
 Result<std::unique_ptr<ChunkFile>> ChunkFile::create(const std::string& path) {
@@ -68,9 +80,9 @@ Result<std::unique_ptr<ChunkFile>> ChunkFile::create(const std::string& path) {
     auto draft = Database::open(output->temporary_path(), kWriterPatience);
     if (!draft) return draft.error();
     const auto status = draft->execute(fmt::format(
-        "PRAGMA page_size = 1024; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA application_id = {}; "
+        "PRAGMA page_size = {}; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA application_id = {}; "
         "PRAGMA user_version = {}; {}",
-        kApplicationId, kFormatVersion, kSchema));
+        kPageBytes, kApplicationId, kFormatVersion, kSchema));
     if (!status) return status.error().while_doing("cannot write " + path);
   }
   // A journal left by a killed recorder would be played back into the new file.
@@ -100,10 +112,18 @@ Result<ChunkIndex> ChunkFile::index() {
     index.finished = state->integer(0) != 0;
     index.unwritten_rows = state->integer(1);
   });
-  if (!status) return status.error();
+  if (!status) return is_lock_timeout(status.error()) ? status.error() : damaged_chunk(status.error().message);
   auto chunks = stored_chunks();
   if (!chunks) return chunks.error();
-  for (StoredChunk& chunk : *chunks) index.chunks.push_back(std::move(chunk.info));
+  index.finished &= !is_cut_off_;
+  for (StoredChunk& chunk : *chunks) {
+    // Later chunks may need the catalog rows of one that is missing.
+    if (is_cut_off_ && !chunk.info.is_thinned) {
+      const auto data = read(chunk.info.id, ChunkPart::data);
+      if (!data || !are_columns_intact(*data)) break;
+    }
+    index.chunks.push_back(std::move(chunk.info));
+  }
   return index;
 }
 
@@ -121,7 +141,7 @@ Result<std::vector<StoredChunk>> ChunkFile::stored_chunks() {
          select->integer(7),
          select->integer(8)});
   });
-  if (!status) return damaged_chunk(status.error().message);
+  if (!status && (!is_cut_off_ || chunks.empty())) return damaged_chunk(status.error().message);
   return chunks;
 }
 

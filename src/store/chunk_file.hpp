@@ -31,12 +31,14 @@ class ChunkFile final : public ChunkSource {
   Status close(bool finished, std::int64_t unwritten_rows);
 
  private:
-  explicit ChunkFile(Database database) : database_(std::move(database)) {}
+  explicit ChunkFile(Database database, bool is_cut_off = false)
+      : database_(std::move(database)), is_cut_off_(is_cut_off) {}
   Result<std::vector<StoredChunk>> stored_chunks();
 
   // Declared first so that it closes last: closing any descriptor of a file drops the locks that SQLite holds on it.
   FileDescriptor writer_claim_;
   Database database_;
+  bool is_cut_off_;  // as by a copy that was interrupted
 };
 
 }  // namespace warpglass

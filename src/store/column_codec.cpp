@@ -161,6 +161,15 @@ Status decode_column(const std::map<std::string_view, std::string_view>& columns
 
 Error damaged_chunk(std::string_view what) { return Error{std::string(what)}.while_doing("the recording is damaged"); }
 
+bool are_columns_intact(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto body = take_sized(bytes) ? take_sized(bytes) : std::nullopt;
+    if (!body || body->size() < sizeof(Header) || !decompress(body->substr(sizeof(Header)), kMostTextBytes))
+      return false;
+  }
+  return true;
+}
+
 void ColumnWriter::add(std::string_view name, const Integers& values) {
   if (std::all_of(values.begin(), values.end(), [](std::int64_t value) { return value == 0; })) return;
   append_column(bytes_, name, pack({Encoding::integers, prefers_delta(values)}, values));

@@ -43,6 +43,9 @@ class ColumnReader {
   std::size_t rows_ = 0;
 };
 
+// Whether each has its checksum.
+bool are_columns_intact(std::string_view bytes);
+
 Error damaged_chunk(std::string_view what);
 
 }  // namespace warpglass

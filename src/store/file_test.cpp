@@ -129,6 +129,37 @@ TEST_F(RecordingFile, OnAFullDiskKeepsWhatItHasAndCountsTheRest) {
   EXPECT_EQ(recording.catalog().count_of(ProblemKind::truncated), 1);
 }
 
+TEST_F(RecordingFile, ThatIsCutOffIsReadAsFarAsItGoes) {
+  FileWriter writer{must(ChunkFile::create(path))};
+  RecordingBuilder builder{writer};
+  for (int batch = 0; batch < 100; ++batch) add_spans(builder, 500);
+  must(writer.finish());
+  const std::string whole = contents_of(path);
+  for (const unsigned percent : {10, 21, 33, 42, 50, 68, 77, 99}) {
+    directory.write("run.warp", whole.substr(0, whole.size() * percent / 100));
+    const Recording recording = read();
+    EXPECT_NEAR(static_cast<double>(all_of(recording.spans({})).size()) / 500, percent, 4);
+    EXPECT_EQ(recording.catalog().count_of(ProblemKind::truncated), 1);
+  }
+}
+
+TEST(RecordingOfFormat1, OpensWhole) {
+  const Recording recording = must(Recording::open(must(ChunkFile::open(fixture_path("format-1.warp")))));
+  const Catalog& catalog = recording.catalog();
+  std::int64_t kernels = 0;
+  Duration kernel_time{};
+  for (const Span& span : all_of(recording.spans({}))) {
+    if (catalog.text(span.name) != "scale") continue;
+    ++kernels;
+    kernel_time += span.duration;
+    EXPECT_EQ(catalog.shapes[span.shape].grid[0], 8);
+  }
+  EXPECT_EQ(kernels, 28);
+  EXPECT_EQ(kernel_time.count(), 171468960);
+  EXPECT_EQ(all_of(recording.samples({})).size() + catalog.count_of(ProblemKind::discarded_samples), 849);
+  EXPECT_EQ(catalog.devices.begin()->name, "NVIDIA H100 80GB HBM3");
+}
+
 TEST_F(RecordingFile, NeverReplacesAnotherKindOfFile) {
   directory.write("run.warp", "print('hello')");
   EXPECT_THAT(error_of(ChunkFile::create(path)), HasSubstr("is not a recording"));

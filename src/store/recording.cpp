@@ -40,7 +40,8 @@ Result<Recording> Recording::open(std::shared_ptr<ChunkSource> source) {
   mark_thinned(index->chunks, *catalog);
   if (!index->finished) {
     catalog->report({ProblemKind::truncated, 1,
-                     "the recording has no end: its recorder is still running, was killed, or could not write"});
+                     "the recording has no end: it is a partial copy, or its recorder is still running, was killed, or "
+                     "could not write"});
   }
   return Recording{std::move(source), std::move(index->chunks), std::move(*catalog)};
 }
