@@ -1,9 +1,10 @@
 add_subdirectory(health)
+# What the kernels share with the rest.
+warpglass_library(analysis_basics SOURCES coverage.cpp intervals.cpp vocabulary.cpp USES warpglass_model)
 add_subdirectory(kernels)
 
 warpglass_library(analysis
-  SOURCES analysis.cpp caveats.cpp coverage.cpp endings.cpp growth.cpp intervals.cpp places.cpp ranks.cpp run_fold.cpp
-          vocabulary.cpp
+  SOURCES analysis.cpp caveats.cpp endings.cpp growth.cpp places.cpp ranks.cpp run_fold.cpp
           findings/failure_rules.cpp findings/findings.cpp findings/host_rules.cpp findings/run_rules.cpp
           findings/traced_run.cpp findings/transfer_rules.cpp
           idle/gap_judge.cpp idle/host_history.cpp idle/idle_fold.cpp idle/ledger.cpp idle/request_waits.cpp

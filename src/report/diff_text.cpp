@@ -92,9 +92,8 @@ void write_gate(Page& page, const Comparison& comparison) {
                                          gate.over_limit ? "over" : "within", gate.limit * 100);
   page.gap();
   if (!gate.passed) return page.paragraph("Failed: " + change + ".", Tone::warning);
-  page.paragraph(
-      "Passed: " + change + (gate.over_limit ? ", but the runs are too noisy to show that B is slower at all." : "."),
-      Tone::strong);
+  page.paragraph("Passed: " + change + (gate.over_limit ? ", but the runs are too noisy to blame it on B." : "."),
+                 Tone::strong);
 }
 
 }  // namespace

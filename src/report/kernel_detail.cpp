@@ -22,6 +22,8 @@ constexpr std::size_t kLongestName = 1000;
 constexpr double kSectorBytes = 32;
 
 std::string_view program_of(const Analysis& analysis) {
+  // An imported trace has only the name of the program.
+  if (!analysis.is_live) return {};
   for (const Process& process : analysis.processes) {
     if (!process.command.empty()) return process.command;
   }

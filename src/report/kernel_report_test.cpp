@@ -48,7 +48,8 @@ TEST(KernelReport, HasTheTableInJsonWithNullForWhatIsNotKnown) {
 }
 
 TEST(KernelReport, GivesOneKernelInDetail) {
-  const Analysis analysis = analysis_of(33, 8ms);
+  Analysis analysis = analysis_of(33, 8ms);
+  analysis.is_live = true;
   EXPECT_THAT(must(kernel_text_report(analysis, "^sca", {})),
               AllOf(HasSubstr("small-grid: it launches only 33 blocks"), HasSubstr("96 B of local memory"),
                     HasSubstr("50% (registers)"), HasSubstr("none: the run has no hardware counters"),

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "analysis/diff/step_units.hpp"
 
@@ -123,14 +124,24 @@ std::vector<FindingChange> finding_changes(const Runs& a, const Runs& b) {
   return changes;
 }
 
-void judge(Comparison& comparison, std::optional<double> limit) {
+// The time of the fastest stretch, over the mean.
+double best_pace(const RunSummary& run) {
+  const std::vector<double>& means = run.batch_means;
+  const double sum = std::accumulate(means.begin(), means.end(), 0.0);
+  if (sum <= 0) return 1;
+  return *std::min_element(means.begin(), means.end()) * static_cast<double>(means.size()) / sum;
+}
+
+// Other load on the machine slows stretches of a run, but a slower program is slower at its best too.
+void judge(Comparison& comparison, std::optional<double> limit, double change_at_best) {
   const RatioInterval likely = comparison.interval.value_or(RatioInterval{comparison.ratio, comparison.ratio});
   const double change = comparison.ratio - 1;
   if (likely.low > 1 && change > kLeastChange) comparison.direction = Direction::slower;
   if (likely.high < 1 && change < -kLeastChange) comparison.direction = Direction::faster;
   if (!limit) return;
   const bool over_limit = change > *limit;
-  const bool is_real = likely.low > 1 || change > std::max(kUnmistakable, kUnmistakableLimits * *limit);
+  const bool is_real =
+      (likely.low > 1 && change_at_best > *limit / 2) || change > std::max(kUnmistakable, kUnmistakableLimits * *limit);
   comparison.gate = {.limit = *limit, .passed = !(over_limit && is_real), .over_limit = over_limit};
 }
 
@@ -184,7 +195,8 @@ Result<Comparison> compare_runs(Runs a, Runs b, std::optional<double> limit) {
   comparison.idle = changes_between(mean_a.idle, mean_b.idle);
   comparison.kernels = changes_between(mean_a.kernels, mean_b.kernels);
   comparison.findings = finding_changes(a, b);
-  judge(comparison, limit);
+  const bool has_paces = by_step && a.size() == 1 && b.size() == 1;
+  judge(comparison, limit, comparison.ratio * (has_paces ? best_pace(b[0]) / best_pace(a[0]) : 1) - 1);
   note_doubts(comparison);
   return comparison;
 }

@@ -107,6 +107,14 @@ TEST_F(Diff, PassesWhatMayBeNoiseUnlessItIsHuge) {
   EXPECT_FALSE(must(compare_runs({run()}, {noisy}, 0.1)).gate->passed);
 }
 
+TEST_F(Diff, PassesARunThatOtherLoadSlowedForAWhile) {
+  RunSummary disturbed = run({.forward = 7ms, .step_noise = 0});
+  disturbed.batch_means = {10, 10, 14, 14, 14, 14, 14, 14, 13, 13};
+  const Comparison comparison = must(compare_runs({run({.step_noise = 0})}, {disturbed}, 0.1));
+  EXPECT_EQ(comparison.direction, Direction::slower);
+  EXPECT_TRUE(comparison.gate->passed && comparison.gate->over_limit);
+}
+
 TEST_F(Diff, RefusesToGateOnEmptyCutOffOrOtherGpuInput) {
   EXPECT_THAT(error_of(try_run({.steps = 0})), HasSubstr("no GPU work"));
   const RunSummary cut = run({.edit = [](auto&, Catalog& catalog) { catalog.report({ProblemKind::truncated, 1}); }});

@@ -18,6 +18,12 @@ constexpr double kLowOccupancyWarps = 16;
 constexpr std::int64_t kTilingRegisters = 65;
 constexpr std::int64_t kTilingSharedBytes = 8 << 10;
 constexpr double kWorkingTensorPercent = 10;
+// A GPU starts at most about one block in each cycle.
+constexpr double kFastBlockStarts = 1e9;
+constexpr double kTinyBlockThreads = 64;
+constexpr double kUsualBlockThreads = 160;
+constexpr double kAmpleBlockThreads = 256;
+constexpr std::string_view kLargerBlocks = "Use blocks of about 256 threads.";
 constexpr double kLeastErraticShare = 0.2;
 
 constexpr std::initializer_list<Rate> kAllUnits{Rate::dram,        Rate::l2_throughput, Rate::issue_active,
@@ -84,7 +90,29 @@ std::string limiter_advice(const LaunchShape& shape, const Occupancy& occupancy,
     return "Bring it down to about 64 registers, with __launch_bounds__ or -maxrregcount, or split the kernel. Then "
            "check that it does not spill.";
   }
-  return "Use blocks of 128 to 256 threads.";
+  return std::string{kLargerBlocks};
+}
+
+// Tiny blocks end sooner than new ones can be started, so the SMs never fill, whatever would fit on them.
+std::optional<Diagnosis> starved_of_blocks(const Subject& subject) {
+  const LaunchShape& shape = *subject.launches.shape;
+  const double threads = threads_in_block(shape);
+  const double blocks_per_second = blocks_in(shape) / seconds(subject.launches.mean());
+  if (threads > kTinyBlockThreads || blocks_per_second < kFastBlockStarts) return std::nullopt;
+  const double gain = std::min((has_counters(subject) ? kAmpleBlockThreads : kUsualBlockThreads) / threads,
+                               subject.headroom(kAllUnits));
+  if (gain < kLeastKernelGain) return std::nullopt;
+  Diagnosis diagnosis{
+      .cause = Cause::low_occupancy,
+      .gain = gain,
+      .fills_idle_sms = true,
+      .fault =
+          fmt::format("has blocks of only {:.0f} threads, which end sooner than the GPU can start new ones", threads),
+      .evidence = {fmt::format("it starts {:.1f} blocks each nanosecond, about as many as a GPU can",
+                               blocks_per_second * 1e-9)},
+      .advice = std::string{kLargerBlocks}};
+  subject.cite(diagnosis.evidence, {Rate::occupancy, Rate::issue_active, Rate::dram});
+  return diagnosis;
 }
 
 }  // namespace
@@ -129,6 +157,7 @@ std::optional<Diagnosis> low_occupancy(const Subject& subject) {
   const std::optional<Occupancy>& occupancy = subject.launches.occupancy;
   // A library's authors chose its blocks, and its user cannot change them.
   if (!occupancy || subject.kernel.traits.from_library) return std::nullopt;
+  if (std::optional<Diagnosis> starved = starved_of_blocks(subject)) return starved;
   const LaunchShape& shape = *subject.launches.shape;
   const DeviceLimits limits = completed_limits(subject.device.limits);
   const auto blocks_per_sm = static_cast<double>(occupancy->blocks_per_sm);

@@ -85,7 +85,10 @@ TEST(KernelRules, LowOccupancy) {
   EXPECT_THAT(judged("blur", launch_of(100'000, 64, 32, 100 << 10)), is("low-occupancy", 7));
   EXPECT_THAT(judged("blur", launch_of(100'000, 128, 255)), is("low-occupancy", 3.5));
   EXPECT_THAT(judged("blur", launch_of(100'000, 4), {{Rate::threads_per_warp, 4}}), is("low-occupancy", 7));
+  EXPECT_THAT(judged("blur", launch_of(1'500'000, 32)), is("low-occupancy", 5));
 
+  EXPECT_THAT(judged("blur", launch_of(100'000, 32)), kQuiet);
+  EXPECT_THAT(judged("blur", launch_of(1'500'000, 128)), kQuiet);
   EXPECT_THAT(judged("blur", launch_of(100'000, 128, 64)), kQuiet);
   EXPECT_THAT(judged("blur", launch_of(100'000, 128, 255), {{Rate::issue_active, 85}}), kQuiet);
   EXPECT_THAT(judged("tiles", launch_of(100'000, 128, 200, 96 << 10)), kQuiet);

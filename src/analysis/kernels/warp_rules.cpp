@@ -16,7 +16,7 @@ constexpr double kDivergentShare = 0.75;
 constexpr double kIssueBoundPercent = 40;
 
 // A shorter kernel's data can stay in L2, which looks like traffic that never reaches DRAM.
-constexpr Duration kLongerThanL2 = std::chrono::microseconds{50};
+constexpr Duration kLongerThanL2 = std::chrono::microseconds{30};
 constexpr double kLeastRefetch = 2.5;
 constexpr double kLeastOverfetch = 1.6;
 // Over all instructions. Coalesced 4-byte accesses take 4 sectors, and are one instruction in four or fewer.
