@@ -165,6 +165,8 @@ TEST(ChromeExport, DamageToAnExportIsCountedOrRefused) {
     return std::string(json).replace(json.find(from), from.size(), to);
   };
   EXPECT_EQ(Imported::from_text(with(R"("track":2)", R"("track":99)")).count_of(ProblemKind::unreadable), 1);
+  EXPECT_EQ(Imported::from_text(with(R"("args":{"interval)", R"("lost":{"interval)")).count_of(ProblemKind::unreadable),
+            1);
   EXPECT_EQ(Imported::from_text(json.substr(0, json.size() - 50)).count_of(ProblemKind::truncated), 1);
   EXPECT_THAT(refusal_of(with(R"("caller":1)", R"("caller":2)")), HasSubstr("member is damaged"));
   EXPECT_THAT(refusal_of(with(R"("version":1)", R"("version":2)")), HasSubstr("newer warpglass"));

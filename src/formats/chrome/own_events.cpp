@@ -81,7 +81,7 @@ bool OwnEvents::add_sample(const JsonValue& args, const JsonValue& object, Time 
     if (const auto value = parse_double(member.text)) values[series->second] = *value;
   }
   for (const auto& [series, value] : values) sample.values.push_back({series, value});
-  return add_if_sound(sample);
+  return !sample.values.empty() && add_if_sound(sample);
 }
 
 }  // namespace warpglass::formats
