@@ -15,6 +15,8 @@ constexpr Duration kOldestMappings = std::chrono::seconds{1};
 constexpr int kPythonSamplesThatEndTimer = 10;
 constexpr int kTriesForWaitingStack = 3;
 constexpr std::size_t kMostRoundsAwaitingTimer = 100;
+// In a round. Even an idle timer adds a quarter of a microsecond to each, so a thread with more does not keep one.
+constexpr std::int64_t kMostCalmTurns = 100;
 // Start-up and exit alone cause a few of these.
 constexpr std::int64_t kNotableUnplacedSamples = 20;
 constexpr double kNotableTornShare = 0.05;
@@ -107,11 +109,12 @@ void ProcessSampler::look_at_libraries() {
 // Returns false when the thread has ended.
 bool ProcessSampler::sample_thread(std::int64_t tid, Thread& thread) {
   const Time time = now();
-  std::string progress = thread.watch.progress();
+  const auto progress = thread.watch.progress();
   const auto state = thread.watch.state();
   if (!state) return false;
-  if (state->is_running || progress.empty() || progress != thread.progress) thread.stack = nullptr;
-  thread.progress = state->is_running ? "" : std::move(progress);
+  if (state->is_running || !progress || progress != thread.progress) thread.stack = nullptr;
+  thread.is_restless = progress && thread.progress && progress->turns - thread.progress->turns > kMostCalmTurns;
+  thread.progress = progress;
 
   // A native stack may be from before the interpreter, or this thread's state in it, was found.
   if ((!thread.stack || thread.stack->frames.empty()) && program_->python) {
@@ -131,7 +134,7 @@ bool ProcessSampler::sample_thread(std::int64_t tid, Thread& thread) {
     thread.timer.reset();
     thread.unplaced.clear();
   }
-  post(tid, time, *state, thread.stack);
+  post(tid, time, *state, state->is_running ? std::move(thread.stack) : thread.stack);
   return true;
 }
 
@@ -163,12 +166,18 @@ void ProcessSampler::sample_running(std::int64_t tid, Thread& thread, Time time)
     auto timer = CpuTimer::open(thread.watch.tid());
     if (timer) thread.timer = std::move(*timer);
     // A thread that is ending refuses too.
-    if (!timer && !CpuTimer::open(0)) program_->timer_refusal = timer.error();
+    if (!timer && !CpuTimer::open(0)) {
+      program_->timer_refusal = timer.error();
+      describe_method();
+    }
     thread.next_timer_try = timer ? time : time + kRetryPause;
-    describe_method();
   }
   thread.unplaced.push_back(time);
   if (thread.timer) thread.timer->ask();
+  if (thread.timer && thread.is_restless) {
+    thread.timer->await();
+    return take_timer_sample(tid, thread);
+  }
   if (thread.timer && thread.unplaced.size() <= kMostRoundsAwaitingTimer) return;
 
   // With no address to show that a library is new, only looking does.
@@ -184,6 +193,7 @@ void ProcessSampler::sample_running(std::int64_t tid, Thread& thread, Time time)
 void ProcessSampler::take_timer_sample(std::int64_t tid, Thread& thread) {
   const auto copy = thread.timer ? thread.timer->take() : std::nullopt;
   if (!copy || thread.unplaced.empty()) return;
+  if (thread.is_restless) thread.timer.reset();
   const auto stack = native_stack(*copy);
   thread.unplaced.back() = copy->time;
   for (const Time time : std::exchange(thread.unplaced, {})) post(tid, time, {.is_running = true}, stack);

@@ -44,9 +44,9 @@ class ProcessSampler {
     Time next_timer_try;
     int samples_in_python = 0;  // since the last that was not
     std::deque<Time> unplaced;  // when it was found running, since the timer was asked
-    // Of a waiting thread: until it runs again, its stack stays the same.
-    std::string progress;
-    std::shared_ptr<const CallStack> stack;
+    std::optional<ThreadProgress> progress;
+    bool is_restless = false;                // it gives up its core very often
+    std::shared_ptr<const CallStack> stack;  // of a waiting thread: until it runs again, its stack stays the same
   };
 
   // All that an exec ends.

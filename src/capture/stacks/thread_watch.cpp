@@ -109,9 +109,11 @@ std::optional<ThreadState> ThreadWatch::state() const {
   return ThreadState{.is_running = value_in<char>(stat, stat.rfind(')') + 2) == 'R'};
 }
 
-std::string ThreadWatch::progress() const {
-  std::string counts = read_again(schedule_);
-  return counts.starts_with("0 ") ? "" : counts;
+std::optional<ThreadProgress> ThreadWatch::progress() const {
+  const std::string line = read_again(schedule_);
+  const auto counts = split(trimmed(line), ' ');
+  const ThreadProgress progress{parse_integer(counts.front()).value_or(0), parse_integer(counts.back()).value_or(0)};
+  return progress.turns > 0 ? std::optional{progress} : std::nullopt;
 }
 
 }  // namespace warpglass::stacks

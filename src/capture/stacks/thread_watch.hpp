@@ -15,6 +15,13 @@ struct ThreadState {
   bool operator==(const ThreadState&) const = default;
 };
 
+struct ThreadProgress {
+  std::int64_t running_ns = 0;
+  std::int64_t turns = 0;  // on a core
+
+  bool operator==(const ThreadProgress&) const = default;
+};
+
 // The name of a sample: "running", "waiting", "waiting in epoll_wait".
 std::string activity_of(const ThreadState& state);
 
@@ -28,8 +35,8 @@ class ThreadWatch {
   std::int64_t tid() const { return tid_; }
   // Empty when the thread has ended.
   std::optional<ThreadState> state() const;
-  // Text that changes whenever the thread has run. Empty when the kernel keeps no such count.
-  std::string progress() const;
+  // Empty when the kernel keeps no such count.
+  std::optional<ThreadProgress> progress() const;
 
  private:
   std::int64_t tid_ = 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <linux/perf_event.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -37,6 +38,7 @@ FileDescriptor open_event(std::int64_t tid, bool only_in_user_code) {
   event.config = PERF_COUNT_SW_CPU_CLOCK;
   event.sample_period = kDelay.count();
   event.disabled = 1;
+  event.wakeup_events = 1;
   event.sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
   event.sample_regs_user = kFpSpAndPc;
   event.sample_stack_user = kCopiedStackBytes;
@@ -84,6 +86,12 @@ Result<CpuTimer> CpuTimer::open(std::int64_t tid) {
 void CpuTimer::ask() {
   set_delay(is_asked_ ? kSlowDelay : kDelay);
   if (!is_asked_) is_asked_ = ioctl(event_.get(), PERF_EVENT_IOC_REFRESH, 1) == 0;
+}
+
+void CpuTimer::await() const {
+  pollfd event{event_.get(), POLLIN, 0};
+  const timespec longest{0, kSlowDelay.count()};
+  ppoll(&event, 1, &longest, nullptr);
 }
 
 void CpuTimer::set_delay(Duration delay) {

@@ -12,6 +12,8 @@ class CpuTimer {
 
   // Asking again before the copy is there makes the timer slower: it may be firing in vain, within the kernel.
   void ask();
+  // Waits a moment for the copy.
+  void await() const;
   std::optional<StackCopy> take();
 
  private:
