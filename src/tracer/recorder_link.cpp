@@ -62,17 +62,32 @@ void RecorderLink::connect(std::string_view address, wire::Mode mode) {
   mode_ = mode;
 }
 
+std::optional<std::string> RecorderLink::answer_doorbell() const {
+  const auto doorbell = doorbell_.get();
+  return doorbell ? wire::answer_doorbell(*doorbell) : std::nullopt;
+}
+
+void RecorderLink::wake() {
+  auto address = std::exchange(next_recorder_, std::nullopt);
+  if (!address) address = answer_doorbell();
+  if (!address) return;
+  is_recorder_standing_ = wire::is_standing(*address);
+  // A standing recorder traces in windows, and says when.
+  connect(*address, is_recorder_standing_ ? wire::Mode::paused : wire::Mode::tracing);
+}
+
+bool RecorderLink::is_called_away() {
+  if (!is_recorder_standing_) return false;
+  if (auto address = answer_doorbell(); address && !wire::is_standing(*address)) next_recorder_ = std::move(address);
+  return next_recorder_.has_value();
+}
+
 void RecorderLink::listen() {
   // Sleeping, and not waiting on a socket, lets the program close any descriptor meanwhile.
-  std::this_thread::sleep_for(mode_ == wire::Mode::dormant ? kDormantInterval : kFlushInterval);
-  if (mode_ == wire::Mode::dormant) {
-    const auto doorbell = doorbell_.get();
-    if (const auto address = doorbell ? wire::answer_doorbell(*doorbell) : std::nullopt)
-      connect(*address, wire::Mode::tracing);
-    return;
-  }
+  std::this_thread::sleep_for(mode_ == wire::Mode::dormant && !next_recorder_ ? kDormantInterval : kFlushInterval);
+  if (mode_ == wire::Mode::dormant) return wake();
   const auto recorder = recorder_.get();
-  mode_ = recorder ? wire::receive_mode(*recorder).value_or(mode_) : wire::Mode::dormant;
+  mode_ = recorder && !is_called_away() ? wire::receive_mode(*recorder).value_or(mode_) : wire::Mode::dormant;
   if (mode_ != wire::Mode::dormant) return;
   recorder_.close();
   producer_.detach();

@@ -40,11 +40,16 @@ class RecorderLink {
 
  private:
   void connect(std::string_view address, wire::Mode mode);
+  std::optional<std::string> answer_doorbell() const;
+  void wake();
+  bool is_called_away();
 
   wire::Producer& producer_;
   GuestSocket recorder_;
   GuestSocket doorbell_;
   wire::Mode mode_ = wire::Mode::dormant;
+  bool is_recorder_standing_ = false;
+  std::optional<std::string> next_recorder_;
 };
 
 }  // namespace warpglass::tracer

@@ -1,27 +1,17 @@
 #include "wire/channel.hpp"
 
 #include <poll.h>
-#include <sys/random.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <cstring>
 
+#include "base/local_socket.hpp"
+
 namespace warpglass::wire {
 namespace {
 
-FileDescriptor new_socket() {
-  return FileDescriptor{socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
-}
-
-template <class Call>
-bool call_with_address(Call call, int socket, std::string_view name) {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  const std::size_t length = name.copy(address.sun_path + 1, sizeof address.sun_path - 1);
-  const auto size = static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + 1 + length);
-  return call(socket, reinterpret_cast<const sockaddr*>(&address), size) == 0;
-}
+constexpr std::string_view kStandingPrefix = "warpglass-standing-";
 
 // A hello and room for one descriptor.
 struct Message {
@@ -32,38 +22,14 @@ struct Message {
   msghdr header{.msg_iov = &data, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
 };
 
-Result<std::string> random_letters(std::size_t count) {
-  std::string letters(count, '\0');
-  if (getrandom(letters.data(), count, 0) != static_cast<ssize_t>(count)) return os_error("cannot get random bytes");
-  for (char& letter : letters) letter = static_cast<char>('a' + (letter & 15));
-  return letters;
-}
-
-ucred peer_of(int socket) {
-  ucred peer{.uid = static_cast<uid_t>(-1)};
-  socklen_t size = sizeof peer;
-  getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size);
-  return peer;
-}
-
-FileDescriptor listening_socket(std::string_view name) {
-  FileDescriptor socket = new_socket();
-  if (call_with_address(bind, socket.get(), name) && listen(socket.get(), SOMAXCONN) == 0) return socket;
-  return {};
-}
-
-FileDescriptor accept_from(int socket) {
-  return FileDescriptor{accept4(socket, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)};
-}
-
-std::string doorbell_name(std::int64_t pid) { return "warpglass-doorbell-" + std::to_string(pid); }
+std::string doorbell_name(std::int64_t pid) { return well_known_socket_name("doorbell-" + std::to_string(pid)); }
 
 }  // namespace
 
 Result<FileDescriptor> connect_to_recorder(std::string_view address, Hello hello, const FileDescriptor& ring) {
   const std::size_t colon = address.find(':');
-  FileDescriptor socket = new_socket();
-  if (!call_with_address(connect, socket.get(), address.substr(0, colon))) return os_error("cannot reach the recorder");
+  FileDescriptor socket = connect_locally(address.substr(0, colon));
+  if (!socket) return os_error("cannot reach the recorder");
   set_text(hello.token, address.substr(colon + 1));
 
   Message message{hello};
@@ -90,42 +56,45 @@ std::optional<Mode> receive_mode(int socket) {
   return latest;
 }
 
-FileDescriptor open_doorbell() { return listening_socket(doorbell_name(getpid())); }
+bool is_standing(std::string_view address) { return address.starts_with(kStandingPrefix); }
+
+FileDescriptor open_doorbell() { return listen_locally(doorbell_name(getpid())); }
 
 std::optional<std::string> answer_doorbell(int doorbell) {
   constexpr int kPatienceMilliseconds = 100;
   std::optional<std::string> latest;
-  while (const FileDescriptor caller = accept_from(doorbell)) {
-    const uid_t user = peer_of(caller.get()).uid;
+  while (const FileDescriptor caller = accept_locally(doorbell)) {
+    const uid_t user = peer_of(caller.get()).user;
     pollfd entry{.fd = caller.get(), .events = POLLIN};
     if ((user != geteuid() && user != 0) || poll(&entry, 1, kPatienceMilliseconds) <= 0) continue;
     std::array<char, 128> address{};
-    if (recv(caller.get(), address.data(), address.size(), 0) > 0) latest = text_of(address);
+    if (recv(caller.get(), address.data(), address.size(), 0) <= 0) continue;
+    if (!latest || is_standing(*latest) || !is_standing(text_of(address))) latest = text_of(address);
   }
   return latest;
 }
 
 bool ring_doorbell(std::int64_t pid, std::string_view address) {
-  const FileDescriptor socket = new_socket();
-  if (!call_with_address(connect, socket.get(), doorbell_name(pid))) return false;
+  const FileDescriptor socket = connect_locally(doorbell_name(pid));
+  if (!socket) return false;
   // Anyone can take a name, and the address lets its holder write into the recording.
-  const ucred owner = peer_of(socket.get());
-  if (owner.pid != pid || (owner.uid != geteuid() && geteuid() != 0)) return false;
+  const SocketPeer owner = peer_of(socket.get());
+  if (owner.pid != pid || (owner.user != geteuid() && geteuid() != 0)) return false;
   return send(socket.get(), address.data(), address.size(), MSG_NOSIGNAL) > 0;
 }
 
-Result<Listener> Listener::open() {
+Result<Listener> Listener::open(Tenure tenure) {
   Listener listener;
   const auto letters = random_letters(48);
   if (!letters) return letters.error();
-  listener.name_ = "warpglass-" + letters->substr(32);
+  listener.name_ = std::string(tenure == Tenure::standing ? kStandingPrefix : "warpglass-") + letters->substr(32);
   listener.token_ = letters->substr(0, 32);
-  listener.socket_ = listening_socket(listener.name_);
+  listener.socket_ = listen_locally(listener.name_);
   if (!listener.socket_) return os_error("cannot listen for traced programs");
   return listener;
 }
 
-FileDescriptor Listener::accept() const { return accept_from(socket_.get()); }
+FileDescriptor Listener::accept() const { return accept_locally(socket_.get()); }
 
 std::optional<Greeting> Listener::receive_greeting(int socket) const {
   Greeting greeting;

@@ -49,8 +49,13 @@ void send_mode(int socket, Mode mode);
 // The latest that was sent, if any; `dormant` once the recorder is gone.
 std::optional<Mode> receive_mode(int socket);
 
+// A standing recorder, which `serve` is, has a tracer only while no other recorder asks for it.
+enum class Tenure : std::uint8_t { passing, standing };
+bool is_standing(std::string_view address);
+
 // A doorbell is a socket named after its process, at which a recorder of the same user, or of root, leaves its address.
 FileDescriptor open_doorbell();
+// Of several addresses the latest, but that of a standing recorder only when there is no other.
 std::optional<std::string> answer_doorbell(int doorbell);
 // False when the process has none.
 bool ring_doorbell(std::int64_t pid, std::string_view address);
@@ -63,7 +68,7 @@ struct Greeting {
 
 class Listener {
  public:
-  static Result<Listener> open();
+  static Result<Listener> open(Tenure tenure = Tenure::passing);
 
   std::string address() const { return name_ + ":" + token_; }
   // An empty descriptor when nobody is waiting.

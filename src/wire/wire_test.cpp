@@ -107,6 +107,10 @@ TEST(Doorbell, GivesTheLatestAddress) {
   EXPECT_TRUE(ring_doorbell(getpid(), "old:one") && ring_doorbell(getpid(), "new:one"));
   EXPECT_EQ(answer_doorbell(doorbell.get()), "new:one");
   EXPECT_EQ(answer_doorbell(doorbell.get()), std::nullopt);
+
+  const std::string standing = Listener::open(Tenure::standing)->address();
+  EXPECT_TRUE(ring_doorbell(getpid(), "passing:one") && ring_doorbell(getpid(), standing));
+  EXPECT_EQ(answer_doorbell(doorbell.get()), "passing:one");
 }
 
 }  // namespace

@@ -53,6 +53,7 @@ class Case(unittest.TestCase):
         self.environment |= {
             "LD_LIBRARY_PATH": str(BUILD / "testing/stand_ins"),
             "STAND_IN_GPUS": "1" if self.has_gpu else "0",
+            "WARPGLASS_NAMESPACE": self.folder.name,
             "XDG_CACHE_HOME": str(BUILD / "testing/cache"),
         }
 

@@ -1,9 +1,12 @@
 #include "support/environment.hpp"
 
+#include <unistd.h>
+
 #include <filesystem>
 #include <fstream>
 
 #include "base/files.hpp"
+#include "base/local_socket.hpp"
 #include "support/xz.hpp"
 
 namespace warpglass::test {
@@ -12,6 +15,9 @@ namespace {
 void set_variable(const std::string& name, const std::optional<std::string>& value) {
   value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
 }
+
+// Tests that run side by side have stand-in GPUs of the same UUIDs, and must not share their counters.
+const ScopedVariable kOwnNamespace{kNamespaceVariable, "test-" + std::to_string(getpid())};
 
 }  // namespace
 
