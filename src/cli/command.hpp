@@ -65,6 +65,7 @@ class Command {
 std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> record_command();
 std::unique_ptr<Command> env_command();
+std::unique_ptr<Command> lend_command();
 
 std::unique_ptr<Command> report_command();
 std::unique_ptr<Command> diff_command();

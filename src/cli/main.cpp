@@ -16,6 +16,7 @@ Commands all_commands() {
   commands.push_back(run_command());
   commands.push_back(record_command());
   commands.push_back(env_command());
+  commands.push_back(lend_command());
 
   commands.push_back(report_command());
   commands.push_back(diff_command());

@@ -2,7 +2,8 @@ warpglass_library(sensors
   SOURCES backend.cpp cuda_driver.cpp device_slot.cpp hwmon.cpp mailbox.cpp monitor.cpp pci.cpp poller.cpp processes.cpp
           registry.cpp sampler.cpp source_writer.cpp sysroot.cpp worker.cpp
           counters/counter_source.cpp counters/cupti.cpp counters/metric_set.cpp counters/pm_session.cpp
-          counters/sample_screen.cpp counters/sampling_plan.cpp
+          counters/counter_holder.cpp counters/counter_share.cpp counters/sample_screen.cpp counters/sampling_plan.cpp
+          counters/share_client.cpp counters/share_protocol.cpp
           cpu/cpu_backend.cpp cpu/cpu_source.cpp cpu/process_tree.cpp
           nvml/gauges.cpp nvml/gpm.cpp nvml/gpu.cpp nvml/nvidia_backend.cpp nvml/nvml.cpp nvml/nvml_reader.cpp
           nvml/process_list.cpp nvml/visibility.cpp

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
-#include "sensors/counters/pm_session.hpp"
+#include "sensors/counters/counter_holder.hpp"
+#include "sensors/counters/sampling_plan.hpp"
+#include "sensors/counters/share_client.hpp"
 #include "sensors/cuda_driver.hpp"
 #include "sensors/nvml/gpm.hpp"
 
@@ -12,33 +14,49 @@ namespace warpglass {
 namespace {
 
 constexpr Duration kHintPollPeriod = std::chrono::milliseconds{100};
+constexpr Duration kEarlyRetry = std::chrono::minutes{1};
+constexpr Duration kLateRetry = std::chrono::hours{1};
+constexpr int kMostRacesLost = 16;
 
 std::string excuse(std::string_view method, const Error& error) {
   return fmt::format("{}: {}{}{}", method, error.message, error.fix.empty() ? "" : "; fix: ", error.fix);
 }
 
-// Each way of sampling succeeds when it was told to end, and fails when the next should take over.
+bool may_pass(const Error& error) {
+  return error.message.starts_with(kInMidRun) || error.message == cupti::explain("", cupti::kHardwareBusy).message;
+}
+
+// Each way of sampling succeeds when it was told to end or all should be tried anew, and fails when the next should
+// take over.
 class CounterSource {
  public:
-  CounterSource(const Gpu& gpu, int rate_hz, const CuptiHint& hint, Mailbox& mailbox, const StopSignal& stop)
-      : gpu_(gpu), rate_hz_(rate_hz), hint_(hint), mailbox_(mailbox), stop_(stop) {}
+  CounterSource(const Gpu& gpu, const CounterOptions& options, const CuptiHint& hint, Mailbox& mailbox,
+                const StopSignal& stop)
+      : gpu_(gpu), options_(options), hint_(hint), mailbox_(mailbox), stop_(stop) {}
 
   void run() {
-    if (rate_hz_ <= 0) {
+    if (options_.rate_hz <= 0) {
       settle_for_utilization("the hardware counters were turned off by --counter-rate 0");
       return;
     }
     do {
       mailbox_.post(Method{.why = "the counters had not finished starting"});
-      const Status sampled = sample_with_cupti();
-      if (sampled) return;
-      fall_back(excuse("CUPTI PM sampling", sampled.error()));
+      hint_that_failed_.reset();
+      next_try_.reset();
+      const Status followed = follow_counters(gpu_.uuid, wanted_rate(), options_.group, mailbox_, stop_);
+      if (followed) continue;
+      const Status sampled = sample_with_cupti(followed.error());
+      if (sampled) continue;
+      if (options_.is_standing) next_try_ = now() + (may_pass(sampled.error()) ? kEarlyRetry : kLateRetry);
+      fall_back((followed.error().message.empty() ? "" : excuse("Shared counters", followed.error()) + ". ") +
+                excuse("CUPTI PM sampling", sampled.error()));
     } while (!stop_.is_raised());
   }
 
  private:
-  Status sample_with_cupti() {
-    hint_that_failed_.reset();
+  int wanted_rate() const { return options_.is_standing ? kAtRest : options_.rate_hz; }
+
+  Status sample_with_cupti(const Error& why_not_shared) {
     if (gpu_.is_mig()) return Error{"it cannot sample a MIG instance", "use a whole GPU"};
     const auto cuda = start_cuda_driver();
     if (!cuda) return cuda.error();
@@ -55,27 +73,10 @@ class CounterSource {
       hint_that_failed_ = hint;
       return api.error();
     }
-    auto session = PmSession::start(*api, found - cuda->uuids.begin(), rate_hz_);
-    if (!session) return session.error();
-    const Status polled = poll(*session);
-    if (!polled) return polled.error().while_doing("in mid-run");
-    return {};
-  }
-
-  Status poll(PmSession& session) {
-    const SamplingPlan& plan = session.plan();
-    const char* about = plan.trigger == cupti::Trigger::clock_cycles ? "about " : "";
-    mailbox_.post(Method{.name = fmt::format("CUPTI PM sampling at {}{} Hz", about, rate_hz_),
-                         .longest_pause = plan.sample_period / 2});
-    for (const Sensor sensor : session.metrics().missing()) {
-      mailbox_.post(Absence{sensor, "this GPU cannot count it, or not together with the others"});
-    }
-    for (Time due = now() + plan.poll_period; stop_.sleep_until(due); due = std::max(due + plan.poll_period, now())) {
-      if (Status collected = session.collect(mailbox_); !collected) return collected;
-    }
-    // The run is over, so no other method could take over: a failure only ends the coverage a poll early.
-    static_cast<void>(session.collect(mailbox_));
-    return {};
+    CounterShare share{gpu_.uuid, options_.group};
+    // Another process has taken the counters since we looked.
+    if (!share.is_open() && why_not_shared.message.empty() && ++races_lost_ <= kMostRacesLost) return {};
+    return hold_counters(*api, found - cuda->uuids.begin(), wanted_rate(), share, mailbox_, stop_);
   }
 
   // Returns when stopped, or when CUPTI is worth another try.
@@ -106,21 +107,25 @@ class CounterSource {
   }
 
   bool keep_waiting_until(Time time) const {
+    if (next_try_ && now() >= *next_try_) return false;
     return stop_.sleep_until(time) && (!hint_that_failed_ || *hint_that_failed_ == hint_.get());
   }
 
   const Gpu& gpu_;
-  int rate_hz_;
+  const CounterOptions& options_;
   const CuptiHint& hint_;
   Mailbox& mailbox_;
   const StopSignal& stop_;
   std::optional<std::string> hint_that_failed_;  // set while all that is lacking is a CUPTI
+  std::optional<Time> next_try_;
+  int races_lost_ = 0;
 };
 
 }  // namespace
 
-void sample_counters(const Gpu& gpu, int rate_hz, const CuptiHint& hint, Mailbox& mailbox, const StopSignal& stop) {
-  CounterSource{gpu, rate_hz, hint, mailbox, stop}.run();
+void sample_counters(const Gpu& gpu, const CounterOptions& options, const CuptiHint& hint, Mailbox& mailbox,
+                     const StopSignal& stop) {
+  CounterSource{gpu, options, hint, mailbox, stop}.run();
 }
 
 }  // namespace warpglass

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "sensors/counters/share_protocol.hpp"
 #include "sensors/mailbox.hpp"
 #include "sensors/nvml/gpu.hpp"
 #include "sensors/worker.hpp"
@@ -23,8 +24,19 @@ class CuptiHint {
   std::string path_;
 };
 
-// Posts the GPU's counters until it is stopped, by the best method that works: CUPTI's PM sampling, then NVML's GPM.
-// Failing both, it says that NVML's utilisation, which is among the sensors, is all that there is.
-void sample_counters(const Gpu& gpu, int rate_hz, const CuptiHint& hint, Mailbox& mailbox, const StopSignal& stop);
+struct CounterOptions {
+  CounterOptions(int rate = 1000) : rate_hz(rate) {}
+
+  int rate_hz;  // 0 leaves the hardware counters alone
+  // For a process that is always on. It rests until another asks for a rate, and waits for counters that are taken.
+  bool is_standing = false;
+  std::optional<gid_t> group = group_from_environment();
+};
+
+// Posts the GPU's counters until it is stopped, by the best method that works: another warpglass's samples, CUPTI's
+// PM sampling, then NVML's GPM. Failing all, it says that NVML's utilisation, which is among the sensors, is all that
+// there is.
+void sample_counters(const Gpu& gpu, const CounterOptions& options, const CuptiHint& hint, Mailbox& mailbox,
+                     const StopSignal& stop);
 
 }  // namespace warpglass

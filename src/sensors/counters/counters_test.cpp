@@ -1,6 +1,9 @@
 #include <filesystem>
 
+#include "base/local_socket.hpp"
+#include "sensors/counters/counter_source.hpp"
 #include "sensors/counters/sample_screen.hpp"
+#include "sensors/counters/share_client.hpp"
 #include "stand_ins/sampler_fixture.hpp"
 
 namespace warpglass::test {
@@ -88,6 +91,97 @@ TEST_F(Counters, OfOneGpuAmongManyStartWhenItIsUsedAndAreFoundByUuid) {
   EXPECT_EQ(wait_for_method(kCupti, 2), "");
   EXPECT_THAT(wait_for_method(kGpm, 0), AllOf(HasSubstr("DCGM"), HasSubstr("dcgmi profile --pause")));
   EXPECT_EQ(catalog.sources.id_limit(), 1 + 4);
+}
+
+// The counters of GPU 0 are held as `serve` holds them.
+class SharedCounters : public Counters {
+ protected:
+  SharedCounters() {
+    CounterOptions options;
+    options.is_standing = true;
+    holder.emplace([mailbox = mailbox, options](const StopSignal& stop) {
+      sample_counters(list_gpus().front(), options, CuptiHint{}, *mailbox, stop);
+    });
+    wait_for_holder(kResting);
+  }
+  ~SharedCounters() override { end_holder(); }
+
+  void end_holder() {
+    if (!holder) return;
+    holder->ask_to_stop();
+    EXPECT_TRUE(holder->wait_until(now() + 1min));
+    holder.reset();
+  }
+  template <class Kind, class Matches>
+  Kind wait_for_message(Matches matches) {
+    for (const Time deadline = now() + 1min; now() < deadline; std::this_thread::sleep_for(10ms)) {
+      for (const Message& message : mailbox->take()) {
+        if (const auto* found = std::get_if<Kind>(&message); found && matches(*found)) return *found;
+      }
+    }
+    throw std::runtime_error("the holder never said it");
+  }
+  void wait_for_holder(const std::string& text) {
+    wait_for_message<Method>([&](const Method& method) { return contains(method.name + method.why, text); });
+  }
+
+  const std::string kResting = "CUPTI PM sampling at 50 Hz";
+  const std::string kShared = std::string(kCupti) + ", shared by process " + std::to_string(getpid());
+  std::shared_ptr<Mailbox> mailbox = std::make_shared<Mailbox>();
+  std::optional<Worker> holder;
+};
+
+TEST_F(SharedCounters, RestWithFewMetricsUntilSomebodyWatches) {
+  const auto resting = wait_for_message<Reading>([](const Reading& each) { return each.values[Sensor::sm_active]; });
+  EXPECT_EQ(resting.range.length(), 20ms);
+  EXPECT_FALSE(resting.values[Sensor::issue_active]);
+
+  start();
+  wait_for_method(kShared);
+  wait_for_samples(250);
+  const Time stopped = now();
+  sampler->finish();
+  EXPECT_THAT(samples(counters()), Each(testing::Field(&Sample::duration, 1ms)));
+  EXPECT_GE(samples(counters()).back().end(), stopped);
+  EXPECT_FALSE(values(counters(), Sensor::issue_active).empty());
+  wait_for_holder(kResting);
+}
+
+TEST_F(SharedCounters, PassToAWatcherWhenTheHolderEnds) {
+  start();
+  wait_for_method(kShared);
+  end_holder();
+  EXPECT_EQ(wait_for_method(kCupti), "");
+}
+
+TEST_F(SharedCounters, AreFreeForAsLongAsALoanLasts) {
+  start();
+  wait_for_method(kShared);
+  FileDescriptor loan = must(borrow_counters(uuid_of(0), std::nullopt));
+  EXPECT_THAT(wait_for_method(""), HasSubstr("lent to process"));
+  {
+    // As another profiler would, which knows nothing of the sharing.
+    const ScopedVariable elsewhere{kNamespaceVariable, "other-" + std::to_string(getpid())};
+    Worker other{[mailbox = mailbox](const StopSignal& stop) {
+      sample_counters(list_gpus().front(), 200, CuptiHint{}, *mailbox, stop);
+    }};
+    wait_for_holder("CUPTI PM sampling at 200 Hz");
+    other.ask_to_stop();
+    EXPECT_TRUE(other.wait_until(now() + 1min));
+  }
+  loan = {};
+  wait_for_method(kShared);
+}
+
+TEST_F(SharedCounters, RefuseWhatTheyDoNotUnderstandAndGoOn) {
+  const FileDescriptor caller = connect_locally(share::socket_name(uuid_of(0)));
+  share::send(caller.get(), {share::Kind::readings, -1, "nonsense"});
+  start();
+  wait_for_method(kShared);
+  EXPECT_EQ(must(share::receive(caller.get()))->kind, share::Kind::refused);
+  EXPECT_THAT(share::decode({share::Kind::readings, 0, std::string(500, '\xff')}), testing::IsEmpty());
+  EXPECT_THAT(share::decode({share::Kind::absence, 22, "past the table"}), testing::IsEmpty());
+  EXPECT_FALSE(must(borrow_counters(uuid_of(7), std::nullopt)));
 }
 
 TEST_F(Counters, FallBackToGpmWithoutPermission) {

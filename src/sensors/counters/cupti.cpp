@@ -18,7 +18,7 @@ Error explain(const char* call, int code) {
                    "run as root (in a container, with --cap-add SYS_ADMIN), or put \"options nvidia "
                    "NVreg_RestrictProfilingToAdminUsers=0\" in /etc/modprobe.d/nvidia-profiling.conf and reboot");
     case kHardwareBusy:
-      return error("another program holds the counters, such as DCGM, Nsight or another warpglass",
+      return error("another program holds the counters, such as DCGM or Nsight",
                    "stop it; for DCGM, \"dcgmi profile --pause\" is enough");
     case kVirtualDevice:
     case kNoPrivilegesOnVirtualDevice:

@@ -35,11 +35,12 @@ std::optional<std::vector<std::uint8_t>> one_pass_config(const cupti::Api& api, 
 
 }  // namespace
 
-Result<MetricSet> MetricSet::select(const cupti::Api& api, const Chip& chip) {
+Result<MetricSet> MetricSet::select(const cupti::Api& api, const Chip& chip, std::span<const Sensor> only) {
   auto host = create_host(api, chip);
   if (!host) return host.error().while_doing("looking up the chip " + chip.name);
   MetricSet set{api, std::move(*host)};
   for (const MetricCandidates& candidates : kMetricCandidates) {
+    if (!only.empty() && std::find(only.begin(), only.end(), candidates.sensor) == only.end()) continue;
     const bool added =
         std::any_of(candidates.counters.begin(), candidates.counters.end(), [&](std::string_view counter) {
           return !counter.empty() &&

@@ -18,7 +18,8 @@ struct Chip {
 class MetricSet {
  public:
   // For each sensor in turn, takes the first of its candidates that the card has and that still fits in one pass.
-  static Result<MetricSet> select(const cupti::Api& api, const Chip& chip);
+  // `only` narrows the sensors down.
+  static Result<MetricSet> select(const cupti::Api& api, const Chip& chip, std::span<const Sensor> only = {});
 
   std::span<const char* const> names() const { return name_pointers_; }
   std::span<const Sensor> missing() const { return missing_; }

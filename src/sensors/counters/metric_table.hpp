@@ -67,4 +67,8 @@ inline constexpr auto kMetricCandidates = std::to_array<MetricCandidates>({
     {Sensor::l1_sectors, ".sum", {"SM_B.TriageCompute.l1tex__t_sectors", "l1tex__t_sectors"}},
 });
 
+// What a dashboard needs of a GPU that nobody is profiling.
+inline constexpr std::array kRestingMetrics{Sensor::sm_active, Sensor::warp_occupancy, Sensor::tensor_active,
+                                            Sensor::dram_read, Sensor::dram_write,     Sensor::engine_active};
+
 }  // namespace warpglass

@@ -1,5 +1,7 @@
 #include "sensors/counters/pm_session.hpp"
 
+#include "sensors/counters/metric_table.hpp"
+
 namespace warpglass {
 namespace {
 
@@ -31,7 +33,7 @@ Result<PmSession> PmSession::start(const cupti::Api& api, std::size_t device, in
   if (const Status status = api.initialize({}); !status) return status.error();
   const auto chip = identify_chip(api, device);
   if (!chip) return chip.error();
-  auto metrics = MetricSet::select(api, *chip);
+  auto metrics = MetricSet::select(api, *chip, rate_hz == kAtRest ? kRestingMetrics : std::span<const Sensor>{});
   if (!metrics) return metrics.error();
 
   PmSession session{api, std::move(*metrics), plan_sampling(chip->name, rate_hz)};

@@ -9,7 +9,7 @@ namespace warpglass {
 // CUPTI's PM sampling of one GPU, which allows one sampler at a time. It holds the counters while it lives.
 class PmSession {
  public:
-  // `device` is CUDA's ordinal. The API must outlive the session.
+  // `device` is CUDA's ordinal, and the rate may be `kAtRest`. The API must outlive the session.
   static Result<PmSession> start(const cupti::Api& api, std::size_t device, int rate_hz);
 
   const SamplingPlan& plan() const { return plan_; }

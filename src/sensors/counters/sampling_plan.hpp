@@ -9,6 +9,7 @@ namespace warpglass {
 
 // The sizes and times that suit one rate on one chip.
 struct SamplingPlan {
+  int rate_hz = 0;
   cupti::Trigger trigger{};
   std::uint64_t interval = 0;  // in the trigger's unit
   Duration sample_period{};
@@ -16,6 +17,9 @@ struct SamplingPlan {
   std::uint32_t image_samples = 0;
   std::size_t hardware_buffer_bytes = 0;
 };
+
+// For the counters of a GPU that nobody is watching: a few metrics, slowly, at a small cost to the CPU.
+inline constexpr int kAtRest = 0;
 
 SamplingPlan plan_sampling(std::string_view chip, int rate_hz);
 
