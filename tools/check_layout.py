@@ -8,13 +8,15 @@ INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+)"', re.MULTILINE)
 NAMESPACE = re.compile(r"^namespace ([\w:]+) \{", re.MULTILINE)
 TYPE = re.compile(r"^(?:struct|class|enum class) (\w+)[^;<\n]*\{", re.MULTILINE)
 
-BELOW_ENGINE = {"model", "wire", "sensors", "capture", "store", "formats", "analysis", "report", "probe"}
+BELOW_ENGINE = {"model", "wire", "sensors", "capture", "store", "formats", "analysis", "report", "probe", "net", "rules"}
 
 # Each may also include itself and base.
 MAY_INCLUDE: dict[str, set[str]] = {
     "base": set(),
     "model": set(),
     "wire": set(),
+    "net": set(),
+    "rules": {"model"},
     "tracer": {"wire"},
     "sensors": {"model"},
     "capture": {"model", "wire"},
@@ -24,7 +26,8 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "analysis": {"model", "store"},
     "report": {"model", "analysis"},
     "engine": BELOW_ENGINE,
-    "cli": BELOW_ENGINE | {"engine"},
+    "server": BELOW_ENGINE | {"engine"},
+    "cli": BELOW_ENGINE | {"engine", "server"},
 }
 
 

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace warpglass::net {
+
+// Names are in lower case.
+using Headers = std::vector<std::pair<std::string, std::string>>;
+
+inline std::string_view header_of(const Headers& headers, std::string_view name) {
+  for (const auto& [key, value] : headers) {
+    if (key == name) return value;
+  }
+  return {};
+}
+
+struct Request {
+  std::string method = "GET";
+  std::string target;  // the path and the query, still encoded
+  Headers headers;
+  std::string body;
+
+  std::string_view path() const { return std::string_view{target}.substr(0, target.find('?')); }
+};
+
+struct Response {
+  int status = 200;
+  Headers headers;
+  std::string body;
+
+  bool is_success() const { return status >= 200 && status < 300; }
+};
+
+}  // namespace warpglass::net
