@@ -5,7 +5,7 @@ include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
-foreach(folder base model wire net rules tracer store sensors capture formats probe analysis report engine cli)
+foreach(folder base model wire net rules tracer store sensors capture formats probe analysis report engine server cli)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(examples)

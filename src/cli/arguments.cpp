@@ -32,7 +32,10 @@ void declare(CLI::App& parser, const Option& declared, Status& status) {
   if (declared.value_name.empty()) {
     parser.add_flag_callback(declared.names, [set] { set(""); });
   } else {
-    parser.add_option_function<std::string>(declared.names, set)->type_name(declared.value_name)->take_last();
+    parser.add_option_function<std::string>(declared.names, set)
+        ->type_name(declared.value_name)
+        ->take_last()
+        ->trigger_on_parse(declared.repeats);
   }
 }
 

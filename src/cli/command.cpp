@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/decimal.hpp"
+#include "base/units.hpp"
 
 namespace warpglass::cli {
 
@@ -29,6 +30,14 @@ std::function<Result<double>(std::string_view)> percentage_between(double least,
     const auto value = parse_double(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
     if (value && *value >= least && *value <= most) return *value;
     return Error{fmt::format("'{}' is not a percentage from {} to {}", text, least, most)};
+  };
+}
+
+std::function<Result<Duration>(std::string_view)> duration_between(Duration least, Duration most) {
+  return [=](std::string_view text) -> Result<Duration> {
+    auto value = parse_duration(text);
+    if (!value || (*value >= least && *value <= most)) return value;
+    return Error{fmt::format("'{}' is not a time from {}s to {}s", text, seconds(least), seconds(most))};
   };
 }
 

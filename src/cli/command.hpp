@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/result.hpp"
+#include "base/time.hpp"
 
 namespace warpglass::cli {
 
@@ -20,6 +21,7 @@ struct Option {
   std::string value_name;  // empty for a flag
   std::string help;
   std::function<Status(std::string_view)> set;
+  bool repeats = false;  // else the last one counts
 };
 
 // The targets must outlive the option.
@@ -39,6 +41,7 @@ Option option(std::string names, std::string value_name, std::string help, Targe
 Result<std::string> some_text(std::string_view text);
 std::function<Result<int>(std::string_view)> integer_between(int least, int most);
 std::function<Result<double>(std::string_view)> percentage_between(double least, double most);
+std::function<Result<Duration>(std::string_view)> duration_between(Duration least, Duration most);
 
 struct Usage {
   std::string name;
@@ -66,6 +69,9 @@ std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> record_command();
 std::unique_ptr<Command> env_command();
 std::unique_ptr<Command> lend_command();
+
+std::unique_ptr<Command> serve_command();
+std::unique_ptr<Command> fleet_command();
 
 std::unique_ptr<Command> report_command();
 std::unique_ptr<Command> diff_command();

@@ -1,0 +1,55 @@
+#include "engine/watch/watch.hpp"
+
+#include "base/proc.hpp"
+
+namespace warpglass {
+
+void Watch::SensorRows::add(const Sample& sample) {
+  RecentRows::add(sample);
+  day.add(catalog(), sample);
+}
+
+Watch::Watch(const WatchOptions& options, FlightRecorder::Tell tell)
+    : kept_(options.flight.kept()),
+      host_(sensors_.catalog().hosts.add({host_name()})),
+      finder_(options.alerts),
+      flight_(
+          options.flight, [this](TimeRange range) { return excerpts(range); }, std::move(tell)) {
+  for (const rules::Rule& alert : options.alerts) alerts_.push_back(alert.text);
+  if (options.overhead_pct) tracer_.emplace(*options.overhead_pct, kept_);
+}
+
+void Watch::observe(ClockPair clocks, MachineSnapshot machine) {
+  sensors_.advance(clocks.time, kept_);
+  auto view = std::make_shared<WatchView>(WatchView{.machine = std::move(machine), .alerts = alerts_});
+  view->health = judge_.judge(view->machine);
+  for (const Incident& incident : finder_.find(clocks, view->machine, view->health)) flight_.add(incident);
+  for (const DeviceSnapshot& device : view->machine.devices) view->alarms.push_back(finder_.alarms_of(device.identity));
+  if (tracer_) view->programs = tracer_->stats();
+  view->flight = flight_.log();
+  const std::lock_guard lock{view_mutex_};
+  view_ = std::move(view);
+}
+
+Duration Watch::step(Time time) {
+  constexpr Duration kWhileSaving = std::chrono::milliseconds{20};
+  const Duration pause = tracer_ ? tracer_->step() : std::chrono::seconds{1};
+  flight_.step(time);
+  return flight_.is_saving() ? std::min(pause, kWhileSaving) : pause;
+}
+
+std::shared_ptr<const WatchView> Watch::view() const {
+  const std::lock_guard lock{view_mutex_};
+  return view_;
+}
+
+Result<std::vector<Recording>> Watch::excerpts(TimeRange range) const {
+  auto sensors = sensors_.excerpt(range);
+  if (!sensors) return sensors.error();
+  std::vector<Recording> all;
+  all.push_back(std::move(*sensors));
+  if (const Status added = tracer_ ? tracer_->add_excerpts(range, all) : Status{}; !added) return added.error();
+  return all;
+}
+
+}  // namespace warpglass

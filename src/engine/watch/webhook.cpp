@@ -1,0 +1,59 @@
+#include "engine/watch/webhook.hpp"
+
+#include <fmt/core.h>
+
+#include "base/json_writer.hpp"
+#include "base/proc.hpp"
+#include "base/text.hpp"
+#include "engine/watch/incident_folder.hpp"
+#include "net/http_client.hpp"
+
+namespace warpglass {
+namespace {
+
+constexpr std::size_t kMostAnswerBytes = 1 << 20;
+
+bool may_pass(int status) { return status >= 500 || status == 408 || status == 429; }
+
+std::string body_of(const Incident& incident, const std::string& recording) {
+  std::string body;
+  JsonWriter json{body};
+  json.object([&] {
+    // Chat services show this member, and ignore the others.
+    json.field("text",
+               printable(trimmed(fmt::format("{}, {} {}", host_name(), headline_of(incident), incident.action))));
+    json.field("time", iso_time(incident.when.wall));
+    json.field("host", host_name());
+    json.object("device", [&] {
+      json.field("index", incident.device.index);
+      json.field("uuid", incident.device.uuid);
+      json.text_or_null("name", incident.device.name);
+    });
+    json.field("cause", incident.cause);
+    json.text_or_null("rule", incident.rule);
+    json.field("summary", incident.summary);
+    json.text_or_null("action", incident.action);
+    json.text_or_null("recording", recording);
+  });
+  return body;
+}
+
+}  // namespace
+
+Status Webhook::call(const Incident& incident, const std::string& recording, const StopSignal& stop) const {
+  const net::Request request{
+      .method = "POST", .headers = {{"content-type", "application/json"}}, .body = body_of(incident, recording)};
+  Duration pause = first_pause;
+  for (int attempt = 1;; ++attempt, pause *= 2) {
+    const auto response = net::fetch(url, request, {.body_bytes = kMostAnswerBytes});
+    if (response && response->is_success()) return {};
+    if ((!response || may_pass(response->status)) && attempt < kAttempts && stop.sleep_until(now() + pause)) continue;
+    const Error error =
+        response ? Error{fmt::format("{} answered {}", url.origin(), response->status)} : response.error();
+    return error.while_doing(fmt::format("the webhook was given up at attempt {}", attempt));
+  }
+}
+
+std::string headline_of(const Incident& incident) { return title_of(incident.device) + ": " + incident.summary; }
+
+}  // namespace warpglass

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/watch/watch.hpp"
+
+namespace warpglass {
+
+// Plain HTML with no script, which reloads itself.
+std::string status_page(const WatchView& view, const DayHistory& day);
+
+}  // namespace warpglass
