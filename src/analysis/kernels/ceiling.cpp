@@ -29,13 +29,13 @@ bool is_on_tensor_cores(const Kernel& kernel) {
 
 }  // namespace
 
-std::optional<std::string> nearest_ceiling(const KernelFacts& facts, DeviceId id) {
-  const DeviceKernels* const device = facts.steady_on(id);
-  if (device == nullptr) return std::nullopt;
+std::optional<std::string> nearest_ceiling(const KernelFacts& facts, DeviceId device) {
+  const DeviceKernels* const steady = facts.steady_on(device);
+  if (steady == nullptr) return std::nullopt;
   std::array groups{Group{"the tensor cores' peak"}, Group{"the SMs' peak of instructions"}, Group{"memory bandwidth"}};
   double all_seconds = 0;
   double tensor_seconds = 0;
-  for (const Kernel& kernel : device->kernels) {
+  for (const Kernel& kernel : steady->kernels) {
     const double time = seconds(kernel.durations.total);
     all_seconds += time;
     tensor_seconds += kernel.traits.on_tensor_cores ? time : 0;
@@ -52,7 +52,7 @@ std::optional<std::string> nearest_ceiling(const KernelFacts& facts, DeviceId id
     return fmt::format("Its kernels reach {}{}.", describe(groups[0], all_seconds),
                        has_second ? ", and " + describe(groups[1], all_seconds) : "");
   }
-  if (tensor_seconds <= all_seconds / 2 || device->counters_absent.empty()) return std::nullopt;
+  if (tensor_seconds <= all_seconds / 2 || steady->counters_absent.empty()) return std::nullopt;
   return fmt::format(
       "Tensor-core kernels take {:.0f}% of kernel time; it takes counters to tell how near their peak "
       "they are.",

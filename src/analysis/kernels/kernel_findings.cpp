@@ -146,11 +146,11 @@ std::vector<Finding> kernel_findings(const KernelFacts& facts, const SteadyTime&
   return findings;
 }
 
-UncheckedCauses unchecked_kernel_causes(const KernelFacts& facts, DeviceId id) {
-  const DeviceKernels* const device = facts.steady_on(id);
-  if (device == nullptr) return {};
+UncheckedCauses unchecked_kernel_causes(const KernelFacts& facts, DeviceId device) {
+  const DeviceKernels* const steady = facts.steady_on(device);
+  if (steady == nullptr) return {};
   const auto some_kernel_has = [&](Rate rate) {
-    return std::any_of(device->kernels.begin(), device->kernels.end(),
+    return std::any_of(steady->kernels.begin(), steady->kernels.end(),
                        [&](const Kernel& kernel) { return kernel.counters[rate].has_value(); });
   };
   UncheckedCauses unchecked;
@@ -159,9 +159,9 @@ UncheckedCauses unchecked_kernel_causes(const KernelFacts& facts, DeviceId id) {
   }
   if (!some_kernel_has(Rate::threads_per_warp)) unchecked.causes.push_back(Cause::divergence);
   if (unchecked.causes.empty()) return unchecked;
-  unchecked.why = device->kernels.front().counters.absent.empty() ? "instructions were not among the sampled counters"
-                  : device->counters_absent.empty()               ? "the counter samples cannot tell the kernels apart"
-                                                                  : device->counters_absent;
+  unchecked.why = steady->kernels.front().counters.absent.empty() ? "instructions were not among the sampled counters"
+                  : steady->counters_absent.empty()               ? "the counter samples cannot tell the kernels apart"
+                                                                  : steady->counters_absent;
   return unchecked;
 }
 

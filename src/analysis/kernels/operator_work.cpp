@@ -51,20 +51,20 @@ std::int64_t bytes_of_type(std::string_view type) {
 
 }  // namespace
 
-std::optional<MatrixProduct> matrix_product_of(std::string_view op, std::string_view text) {
+std::optional<MatrixProduct> matrix_product_of(std::string_view op, std::string_view inputs) {
   const std::optional<std::size_t> first = first_operand_of(op);
   if (!first) return std::nullopt;
-  const Inputs inputs = parse_inputs(text);
-  if (inputs.sizes.size() < *first + 2 || inputs.types.size() <= *first) return std::nullopt;
-  const Sizes& left = inputs.sizes[*first];
-  const Sizes& right = inputs.sizes[*first + 1];
+  const Inputs parsed = parse_inputs(inputs);
+  if (parsed.sizes.size() < *first + 2 || parsed.types.size() <= *first) return std::nullopt;
+  const Sizes& left = parsed.sizes[*first];
+  const Sizes& right = parsed.sizes[*first + 1];
   const std::size_t rank = left.size();
   if (rank < 2 || rank > 3 || right.size() != rank || left.back() != right[rank - 2]) return std::nullopt;
   const MatrixProduct product{.batch = rank == 3 ? left[0] : 1,
                               .m = left[rank - 2],
                               .n = right.back(),
                               .k = left.back(),
-                              .element_bytes = bytes_of_type(inputs.types[*first])};
+                              .element_bytes = bytes_of_type(parsed.types[*first])};
   if (std::min({product.batch, product.m, product.n, product.k, product.element_bytes}) < 1) return std::nullopt;
   return product;
 }
