@@ -8,7 +8,19 @@ INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]+)"', re.MULTILINE)
 NAMESPACE = re.compile(r"^namespace ([\w:]+) \{", re.MULTILINE)
 TYPE = re.compile(r"^(?:struct|class|enum class) (\w+)[^;<\n]*\{", re.MULTILINE)
 
-BELOW_ENGINE = {"model", "wire", "sensors", "capture", "store", "formats", "analysis", "report", "probe", "net", "rules"}
+BELOW_ENGINE = {
+    "model",
+    "wire",
+    "sensors",
+    "capture",
+    "store",
+    "formats",
+    "analysis",
+    "report",
+    "probe",
+    "net",
+    "rules",
+}
 
 # Each may also include itself and base.
 MAY_INCLUDE: dict[str, set[str]] = {

@@ -1,4 +1,4 @@
-"""Step time over the untraced program's, for each way of tracing. Every run is a fresh process, and rounds interleave."""
+"""Step time over the untraced program's, for each way of tracing. Runs are fresh processes, and rounds interleave."""
 
 import json
 import time

@@ -91,7 +91,13 @@ def check(bundle: Bundle) -> Iterator[Row]:
             yield Row("counters", "skipped: they are not to be had here; see warpglass doctor")
             return
         share, megabytes = served.cost()
-        yield Row("counters at rest", f"{share - plain:+.1f} % of a core, {megabytes:.0f} MB", "", "under 5 %", share - plain < 5)
+        yield Row(
+            "counters at rest",
+            f"{share - plain:+.1f} % of a core, {megabytes:.0f} MB",
+            "",
+            "under 5 %",
+            share - plain < 5,
+        )
         if (program := bundle.folder / "examples/cuda_pipeline").exists():
             yield from check_sharing(bundle, served, program)
         else:

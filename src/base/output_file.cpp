@@ -5,11 +5,33 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
+#include <climits>
+#include <csignal>
 
 #include "base/time.hpp"
 
 namespace warpglass {
+namespace {
+
+// For a signal handler, which may take no lock. Empty unless an interruption is to remove the latest temporary file.
+std::array<char, PATH_MAX> latest_temporary{};
+bool removes_on_interruption = false;
+
+}  // namespace
+
+void remove_output_if_interrupted() {
+  removes_on_interruption = true;
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
+    const auto remove_and_end = [](int caught) {
+      unlink(latest_temporary.data());
+      std::signal(caught, SIG_DFL);
+      raise(caught);
+    };
+    if (std::signal(signal, remove_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
 
 Status check_replaceable(const std::string& path, std::string_view what, FunctionRef<bool(std::string_view)> is_ours) {
   constexpr const char* kFix = "choose another name with -o";
@@ -28,6 +50,7 @@ OutputFile::OutputFile(std::string path, std::string temporary_path, FileDescrip
 Result<OutputFile> OutputFile::create(const std::string& path) {
   std::string target = real_path(path);
   std::string temporary = fmt::format("{}/.warpglass-{}-{:x}", directory_of(target), getpid(), nanoseconds(now()));
+  if (removes_on_interruption) latest_temporary[temporary.copy(latest_temporary.data(), PATH_MAX - 1)] = '\0';
   FileDescriptor file{open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)};
   if (!file) return os_error("cannot create " + path);
   return OutputFile{std::move(target), std::move(temporary), std::move(file)};

@@ -11,6 +11,9 @@ namespace warpglass {
 // knows by its first bytes. `what` names those for the message.
 Status check_replaceable(const std::string& path, std::string_view what, FunctionRef<bool(std::string_view)> is_ours);
 
+// For a command that writes one file at a time: Ctrl-C and the like then leave no temporary file behind.
+void remove_output_if_interrupted();
+
 // A file that takes its name only once it is whole, so that a failure leaves what was there before.
 class OutputFile {
  public:

@@ -34,7 +34,8 @@ std::optional<std::int64_t> parse_quantity(std::string_view text, std::initializ
   const auto number = parse_double(text.substr(0, digits));
   const std::string suffix = lowercased(trimmed(text.substr(digits)));
   for (const Multiple& multiple : multiples) {
-    if (!number || suffix != multiple.suffix || *number * multiple.factor > double{kMaxNanoseconds}) continue;
+    if (!number || suffix != multiple.suffix || *number * multiple.factor > static_cast<double>(kMaxNanoseconds))
+      continue;
     return std::llround(*number * multiple.factor);
   }
   return std::nullopt;

@@ -58,7 +58,7 @@ void Receiver::watch_wall_clock() {
 }
 
 Result<std::size_t> Receiver::drain(Connection& connection, std::size_t most_bytes) {
-  const auto bytes =
+  auto bytes =
       connection.ring.drain(most_bytes, [&](const wire::RecordView& view) { connection.process.receive(view); });
   has_heard_from_tracer_ |= connection.process.coverage() != nullptr;
   if (!bytes) connection.process.report_untraced(bytes.error().while_doing("a process was traced only in part"));

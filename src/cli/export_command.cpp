@@ -63,6 +63,7 @@ class ExportCommand final : public Command {
     }
     if (table_) options->table = *table_;
 
+    remove_output_if_interrupted();
     const auto files = input_files(operands);
     if (!files) return files.error();
     Status status = check_output(*files, to_recording);

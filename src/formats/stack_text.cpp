@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/decimal.hpp"
+#include "model/frame_text.hpp"
 
 namespace warpglass::formats {
 namespace {
@@ -10,13 +10,9 @@ namespace {
 constexpr int kMostFrames = 64;
 
 Stack frame_of(Catalog& catalog, std::string_view text) {
-  const std::size_t close = text.find("): ");
-  const std::size_t open = close == std::string_view::npos ? close : text.rfind('(', close);
-  const auto line =
-      open == std::string_view::npos ? std::nullopt : parse_integer(text.substr(open + 1, close - open - 1));
-  if (!line) return {.function = catalog.intern(text)};
-  return {
-      .function = catalog.intern(text.substr(close + 3)), .file = catalog.intern(text.substr(0, open)), .line = *line};
+  const auto frame = parse_frame(text);
+  if (!frame) return {.function = catalog.intern(text)};
+  return {.function = catalog.intern(frame->function), .file = catalog.intern(frame->file), .line = frame->line};
 }
 
 }  // namespace

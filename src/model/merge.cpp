@@ -40,7 +40,7 @@ class Translation {
 
   template <class Row>
   void translate_row(Row& row) {
-    for_each_column(row, [this](const char*, auto& field) { translate(field); });
+    for_each_column(row, [this](const char*, auto& field) { this->translate(field); });
     if constexpr (std::is_same_v<Row, Sample>) {
       for (SeriesValue& value : row.values) translate(value.series);
     }

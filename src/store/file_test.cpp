@@ -18,7 +18,7 @@ class RecordingFile : public testing::Test {
 
   // Noise, so that each takes several bytes.
   void add_spans(RecordingBuilder& builder, int count) {
-    for (int row = 0; row < count; ++row) builder.add(Span{time_at(random()), Duration{random()} % kLongSpan});
+    for (int row = 0; row < count; ++row) builder.add(Span{Time{Duration{random()}}, Duration{random()} % kLongSpan});
     builder.commit();
   }
 

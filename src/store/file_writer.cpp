@@ -80,7 +80,7 @@ Status FileWriter::finish(Duration patience) {
   for (const auto* chunks : {&writing_, &queued_}) {
     for (const Chunk& chunk : *chunks) lost += is_timeline_table(chunk.info.table) ? chunk.info.rows : 0;
   }
-  const Status closed = patiently([&] { return file_->close(static_cast<bool>(status), lost); });
+  Status closed = patiently([&] { return file_->close(static_cast<bool>(status), lost); });
   file_.reset();
   if (!status) return status.error().while_doing(count_of(lost, "event was", "events were") + " not written");
   return closed;

@@ -120,7 +120,7 @@ class Places(Case):
     @unittest.skipUnless(CAN_UNSHARE, "this machine allows no namespaces")
     def test_as_first_process_of_a_read_only_container_without_shared_memory(self):
         run = shlex.join(map(str, [WARPGLASS, "run", "--", *cuda("device 0 kernels 12 exit 9")]))
-        seal = f"for place in /dev/shm /tmp {self.folder}; do mount --rbind $place $place; mount -o remount,bind,ro $place; done"
+        seal = f"for at in /dev/shm /tmp {self.folder}; do mount --rbind $at $at; mount -o remount,bind,ro $at; done"
         script = f"{seal}; cd {self.folder}; exec {run}"
         result = self.finish(self.start("unshare", "-rmpf", "--mount-proc", "sh", "-c", script), 9)
         self.assertIn("the recording will not be saved", result.stderr)
