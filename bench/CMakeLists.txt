@@ -9,6 +9,7 @@ function(benchmark_program name)
   add_dependencies(benchmarks ${name})
 endfunction()
 
+benchmark_program(monitor_cost warpglass_health warpglass_sensors)
 benchmark_program(tracer_delay warpglass_engine)
 benchmark_program(stack_cost warpglass_stacks)
 

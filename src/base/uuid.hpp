@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstdio>
 #include <string>
 
 namespace warpglass {
@@ -16,5 +17,15 @@ inline std::string format_uuid(const std::array<std::uint8_t, 16>& bytes) {
   }
   return text;
 }
+
+// "0000:03:00.0"
+inline std::string format_pci_address(unsigned domain, unsigned bus, unsigned device, unsigned function) {
+  std::array<char, 40> text{};
+  std::snprintf(text.data(), text.size(), "%04x:%02x:%02x.%x", domain, bus, device, function);
+  return text.data();
+}
+
+// For a card whose UUID is not to be had from every side.
+inline std::string uuid_from_address(const std::string& pci_address) { return "PCI-" + pci_address; }
 
 }  // namespace warpglass

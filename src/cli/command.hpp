@@ -78,6 +78,9 @@ std::unique_ptr<Command> diff_command();
 
 std::unique_ptr<Command> export_command();
 
+std::unique_ptr<Command> devices_command();
+std::unique_ptr<Command> health_command();
+std::unique_ptr<Command> doctor_command();
 std::unique_ptr<Command> probe_command();
 
 }  // namespace warpglass::cli

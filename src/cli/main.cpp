@@ -26,6 +26,9 @@ Commands all_commands() {
 
   commands.push_back(export_command());
 
+  commands.push_back(devices_command());
+  commands.push_back(health_command());
+  commands.push_back(doctor_command());
   commands.push_back(probe_command());
 
   return commands;

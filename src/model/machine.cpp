@@ -20,6 +20,7 @@ void SensorReadings::withdraw(Absent reason) {
 std::string title_of(const DeviceIdentity& device) {
   if (device.kind == DeviceKind::cpu) return "CPU";
   if (device.kind == DeviceKind::nvswitch) return "NVSwitch " + device.pci_address;
+  if (device.index == kNoIndex) return "GPU " + device.pci_address;
   const std::string title =
       (device.kind == DeviceKind::accelerator ? "Device " : "GPU ") + std::to_string(device.index);
   return device.mig_instance ? title + " MIG " + std::to_string(*device.mig_instance) : title;

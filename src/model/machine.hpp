@@ -18,6 +18,9 @@ constexpr auto enum_names(Vendor) { return std::array{"other", "nvidia", "amd", 
 enum class DeviceKind : std::uint8_t { gpu, mig_instance, accelerator, nvswitch, cpu };
 constexpr auto enum_names(DeviceKind) { return std::array{"gpu", "mig-instance", "accelerator", "nvswitch", "cpu"}; }
 
+// Of a device in a saved kernel log.
+inline constexpr std::int64_t kNoIndex = -1;
+
 // Text is valid UTF-8, may hold control characters, and is empty when not known.
 struct DeviceIdentity {
   Vendor vendor{};
@@ -101,6 +104,9 @@ struct DeviceProcess {
 enum class FaultKind : std::uint8_t { xid, sxid, reset, hang };
 constexpr auto enum_names(FaultKind) { return std::array{"xid", "sxid", "reset", "hang"}; }
 
+inline constexpr std::int64_t kOffTheBusXid = 79;
+inline constexpr std::int64_t kRecoveryActionXid = 154;
+
 // Something that a driver reported. Repeats in quick succession are one event with a count.
 struct FaultEvent {
   FaultKind kind{};
@@ -144,6 +150,9 @@ struct MachineSnapshot {
   std::vector<DeviceSnapshot> devices;  // by index, each MIG instance after its board
   std::vector<Error> notices;           // what could not be looked at, and the fix
 };
+
+// On one lane in a second, by PCIe generation from the first.
+inline constexpr auto kPcieGigatransfers = std::to_array<double>({2.5, 5, 8, 16, 32, 64, 128, 256});
 
 // "GPU 0", "GPU 0 MIG 2", "CPU"
 std::string title_of(const DeviceIdentity& device);

@@ -4,9 +4,8 @@
 #include <bit>
 
 #include "base/function_ref.hpp"
-#include "base/uuid.hpp"
+#include "base/opencl_api.hpp"
 #include "probe/bench.hpp"
-#include "probe/opencl_api.hpp"
 
 namespace warpglass::probe {
 namespace {
@@ -238,43 +237,18 @@ class OpenClBench final : public Bench {
       is_cpu_ ? 1 : std::clamp<std::size_t>(cl_.info<std::size_t>(device_, CL_DEVICE_MAX_WORK_GROUP_SIZE), 1, 128);
 };
 
-// The UUID is the one that the tracer gives the device, or saved ceilings would not be found.
-FoundDevice describe(const OpenClApi& cl, cl_device_id device, std::size_t place_in_platform, std::size_t number) {
-  constexpr cl_uint kNvidiaVendor = 0x10DE;
-  auto name = cl.info<std::array<char, 1024>>(device, CL_DEVICE_NAME);
-  name.back() = '\0';
-  const auto uuid = cl.info<std::array<std::uint8_t, CL_UUID_SIZE_KHR>>(device, CL_DEVICE_UUID_KHR);
-  const bool is_nvidia = cl.info<cl_uint>(device, CL_DEVICE_VENDOR_ID) == kNvidiaVendor;
-  return {.id = fmt::format("opencl:{}", number),
-          .name = name.data(),
-          .uuid = uuid == decltype(uuid){} ? fmt::format("OpenCL-{}-{}", place_in_platform, name.data())
-                                           : (is_nvidia ? "GPU-" : "OpenCL-") + format_uuid(uuid),
-          .compute_units = cl.info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS),
-          .open = [cl, device] { return OpenClBench::open(cl, device); }};
-}
-
-// Calls list(arguments..., room, items, &count). What fails has no items.
-template <class Item, class List, class... Arguments>
-std::vector<Item> listed(List list, Arguments... arguments) {
-  constexpr cl_uint kRoom = 256;
-  std::vector<Item> items(kRoom);
-  cl_uint count = 0;
-  items.resize(list(arguments..., kRoom, items.data(), &count) == CL_SUCCESS ? std::min(count, kRoom) : 0);
-  return items;
-}
-
 }  // namespace
 
 FoundDevices find_opencl_devices() {
-  const auto library = SharedLibrary::open("libOpenCL.so.1");
-  if (!library) return Error{"no OpenCL devices: the loader (libOpenCL.so.1) cannot be loaded"};
-  const OpenClApi cl{*library};
-  if (!cl.is_whole) return Error{"no OpenCL devices: the loader is older than OpenCL 1.2"};
+  const auto cl = load_opencl();
+  if (!cl) return cl.error().while_doing("no OpenCL devices");
   std::vector<FoundDevice> found;
-  for (cl_platform_id platform : listed<cl_platform_id>(cl.clGetPlatformIDs)) {
-    const auto devices = listed<cl_device_id>(cl.clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL);
-    for (std::size_t place = 0; place < devices.size(); ++place)
-      found.push_back(describe(cl, devices[place], place, found.size()));
+  for (const ListedOpenClDevice& device : list_opencl_devices(*cl)) {
+    found.push_back({.id = fmt::format("opencl:{}", found.size()),
+                     .name = device.identity.name,
+                     .uuid = device.identity.uuid,
+                     .compute_units = cl->info<cl_uint>(device.handle, CL_DEVICE_MAX_COMPUTE_UNITS),
+                     .open = [api = *cl, handle = device.handle] { return OpenClBench::open(api, handle); }});
   }
   if (found.empty()) return Error{"no OpenCL devices: no installed driver offers one"};
   return found;

@@ -270,7 +270,63 @@ TEST(Abi, OfNvmlIsAsInItsHeader) {
     EXPECT_SAME_MEMBER(later, sample2);
     EXPECT_SAME_MEMBER(metrics[0], metrics[0]);
   }
+  {
+    const nvml::OldMemory ours;
+    const nvmlMemory_t theirs{};
+    EXPECT_SAME_MEMBER(total, total);
+    EXPECT_SAME_MEMBER(used, used);
+    EXPECT_EQ(sizeof ours, sizeof theirs);
+  }
+  {
+    const nvml::PciInfo ours;
+    const nvmlPciInfo_t theirs{};
+    EXPECT_SAME_MEMBER(domain, domain);
+    EXPECT_SAME_MEMBER(bus, bus);
+    EXPECT_SAME_MEMBER(device, device);
+    EXPECT_EQ(sizeof ours, sizeof theirs);
+  }
+  {
+    const nvml::MarginTemperature ours;
+    const nvmlMarginTemperature_t theirs{};
+    EXPECT_SAME_MEMBER(degrees, marginTemperature);
+    EXPECT_EQ(sizeof ours, sizeof theirs);
+  }
+  {
+    const nvml::SramStatus ours;
+    const nvmlEccSramErrorStatus_t theirs{};
+    EXPECT_SAME_MEMBER(is_past_threshold, bThresholdExceeded);
+    EXPECT_EQ(sizeof ours, sizeof theirs);
+  }
+  {
+    const nvml::ProcessRecord ours;
+    const nvmlProcessInfo_t theirs{};
+    EXPECT_SAME_MEMBER(pid, pid);
+    EXPECT_SAME_MEMBER(memory_bytes, usedGpuMemory);
+  }
+  {
+    const nvml::ProcessSample ours;
+    const nvmlProcessUtilizationSample_t theirs{};
+    EXPECT_SAME_MEMBER(timestamp_us, timeStamp);
+    EXPECT_SAME_MEMBER(sm_pct, smUtil);
+    EXPECT_EQ(sizeof ours, sizeof theirs);
+  }
+  {
+    const nvml::EventData ours;
+    const nvmlEventData_t theirs{};
+    EXPECT_SAME_MEMBER(type, eventType);
+    EXPECT_SAME_MEMBER(xid, eventData);
+    EXPECT_SAME_MEMBER(mig_instance, gpuInstanceId);
+    EXPECT_EQ(sizeof ours, sizeof theirs);
+  }
   EXPECT_EQ(nvml::Memory{}.version, nvmlMemory_v2);
+  EXPECT_EQ(nvml::MarginTemperature{}.version, nvmlMarginTemperature_v1);
+  EXPECT_EQ(nvml::SramStatus{}.version, nvmlEccSramErrorStatus_v1);
+  EXPECT_EQ(nvml::kXidEvent, nvmlEventTypeXidCriticalError);
+  EXPECT_EQ(nvml::kSlowdownThreshold, NVML_TEMPERATURE_THRESHOLD_SLOWDOWN);
+  EXPECT_EQ(static_cast<int>(nvml::ValueType::unsigned_short), NVML_VALUE_TYPE_UNSIGNED_SHORT);
+  EXPECT_EQ(static_cast<int>(nvml::Field::instant_power_mw), NVML_FI_DEV_POWER_INSTANT);
+  EXPECT_EQ(static_cast<int>(nvml::Field::recovery_action), NVML_FI_DEV_GET_GPU_RECOVERY_ACTION);
+  EXPECT_EQ(static_cast<int>(nvml::GpmMetricId::pcie_sent), NVML_GPM_METRIC_PCIE_TX_PER_SEC);
   EXPECT_EQ(nvml::GpmSupport{}.version, NVML_GPM_SUPPORT_VERSION);
   EXPECT_EQ(nvml::GpmQuery{}.version, NVML_GPM_METRICS_GET_VERSION);
   EXPECT_EQ(nvml::kNotSupported, NVML_ERROR_NOT_SUPPORTED);

@@ -27,6 +27,11 @@ class SensorSet {
     set.bits_.set();
     return set;
   }
+  SensorSet without(const SensorSet& others) const {
+    SensorSet rest = *this;
+    rest.bits_ &= ~others.bits_;
+    return rest;
+  }
   bool has(Sensor sensor) const { return bits_[index_of(sensor)]; }
 
  private:
@@ -49,6 +54,8 @@ class Round {
 
   const Interest& interest() const { return interest_; }
   bool is_due(Duration period) const { return elapsed_ % period < interest_.period; }
+  // Each second, and at the second round, so that a short look has the rates too.
+  bool is_due_for_rate() const { return is_due(kSteadyPeriod) || elapsed_ == interest_.period; }
   bool wants(Sensor sensor, Duration period) const { return interest_.sensors.has(sensor) && is_due(period); }
   // Keeps the first value that it is given, so the best source goes first. Discards one outside the sensor's range.
   void put(Sensor sensor, const Answer& answer, Origin origin);

@@ -18,6 +18,14 @@ SensorSet sensors_of_mig_instance() {
           sm_active, warp_occupancy, tensor_active, dram,        fp32_active,  fp64_active};
 }
 
+SensorSet sensors_for(const DeviceIdentity& device, const MonitorOptions& options) {
+  using enum Sensor;
+  const SensorSet all = device.kind == DeviceKind::mig_instance ? sensors_of_mig_instance() : SensorSet::all();
+  return options.is_brief ? all.without({energy, sm_clock_max, sm_active, pcie_sent, nvlink_sent, nvlink_received,
+                                         hardware_throttle_time})
+                          : all;
+}
+
 // The mean of each share, weighted by time.
 SensorReadings summarise_counters(const std::vector<Message>& messages) {
   std::array<double, kSensors.size()> sums{};
@@ -53,9 +61,8 @@ SensorReadings summarise_counters(const std::vector<Message>& messages) {
 DeviceSlot::DeviceSlot(FoundDevice found) : found_(std::move(found)), latest_{.identity = found_.identity} {}
 
 void DeviceSlot::poll(const MonitorOptions& options, Progress& progress, const StopSignal& stop) {
-  const bool is_instance = found_.identity.kind == DeviceKind::mig_instance;
   DevicePoller poller{found_,
-                      {.sensors = is_instance ? sensors_of_mig_instance() : SensorSet::all(),
+                      {.sensors = sensors_for(found_.identity, options),
                        .period = options.period,
                        .processes = options.reads_processes}};
   do {
@@ -90,11 +97,16 @@ void DeviceSlot::publish(const Round& round, const std::vector<Message>& counted
   if (round.processes || round.state != DeviceState::active)
     latest_.processes = round.processes.value_or(std::vector<DeviceProcess>{});
 
+  // A rate that could not be had this time keeps its last value for a moment.
+  const auto is_old = [&](const SensorReading& reading) {
+    return reading && round.time - reading->time > kSteadyPeriod;
+  };
   for (const SensorInfo& info : kSensors) {
     SensorReading& reading = latest_.readings[info.sensor];
     if (!round.interest().sensors.has(info.sensor)) {
-      reading = Absent::on_parent;
-    } else if (round.was_asked(info.sensor) && (is_whole || !round.readings.lacks(info.sensor, Absent::not_sampled))) {
+      reading = found_.identity.kind == DeviceKind::mig_instance ? Absent::on_parent : Absent::not_sampled;
+    } else if (round.was_asked(info.sensor) &&
+               (is_whole || !round.readings.lacks(info.sensor, Absent::not_sampled) || is_old(reading))) {
       reading = round.readings[info.sensor];
     } else if (is_whole) {
       reading = Absent::unsupported;

@@ -21,7 +21,7 @@ std::optional<Sensor> thermometer_labelled(std::string_view label) {
   return is_die ? std::optional{Sensor::temperature} : std::nullopt;
 }
 
-// Where there is no limit, drivers say 0.
+// Where there is no limit, or no thermometer in the memory, drivers say 0.
 Answer unless_zero(const Answer& answer) { return answer && *answer == 0 ? Absent::unsupported : answer; }
 
 }  // namespace
@@ -54,7 +54,9 @@ void Hwmon::find_channels() {
 void Hwmon::read_temperatures(Round& round) const {
   std::optional<double> margin;
   for (const Thermometer& thermometer : thermometers_) {
-    round.put(thermometer.sensor, attribute_number(thermometer.input, kMilli), Origin::hwmon);
+    const Answer input = attribute_number(thermometer.input, kMilli);
+    round.put(thermometer.sensor, thermometer.sensor == Sensor::memory_temperature ? unless_zero(input) : input,
+              Origin::hwmon);
     if (!thermometer.limit) continue;
     if (thermometer.sensor == Sensor::temperature)
       round.put(Sensor::temperature_limit, *thermometer.limit, Origin::hwmon);
@@ -71,6 +73,8 @@ void Hwmon::read_power(Round& round) {
   round.put(Sensor::energy, energy, Origin::hwmon);
   round.put(Sensor::power, attribute_number(power_, kMicro), Origin::hwmon);
   const Answer watts = watts_.rate(energy, round.time);
+  // No card runs on nothing: the count has not been brought up to date.
+  if (watts && *watts == 0) return round.put(Sensor::power, Absent::not_sampled, {});
   round.put(Sensor::power, watts ? round_to_digits(*watts, 4) : watts, Origin::hwmon);
 }
 

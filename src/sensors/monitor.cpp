@@ -1,7 +1,12 @@
 #include "sensors/monitor.hpp"
 
+#include <algorithm>
+
 #include "sensors/cpu/cpu_backend.hpp"
+#include "sensors/drm/card.hpp"
+#include "sensors/faults/fault_watch.hpp"
 #include "sensors/nvml/nvidia_backend.hpp"
+#include "sensors/opencl/opencl_backend.hpp"
 #include "sensors/registry.hpp"
 #include "sensors/source_writer.hpp"
 
@@ -11,8 +16,11 @@ namespace {
 // For GPUs that wake, come back or are split anew.
 constexpr Duration kSurveyPeriod = std::chrono::seconds{10};
 
-void keep_surveying(const std::shared_ptr<DeviceRegistry>& registry, BackendKind kind, std::function<Survey()> survey) {
-  registry->expect(kind);
+constexpr Duration kFaultPeriod = std::chrono::milliseconds{250};
+
+using SharedRegistry = std::shared_ptr<DeviceRegistry>;
+
+void keep_surveying(const SharedRegistry& registry, BackendKind kind, std::function<Survey()> survey) {
   registry->start([registry, kind, look = std::move(survey)](const StopSignal& stop) {
     do {
       registry->adopt(kind, look());
@@ -20,13 +28,53 @@ void keep_surveying(const std::shared_ptr<DeviceRegistry>& registry, BackendKind
   });
 }
 
+// Last, since a card that another back end can read is that one's.
+void survey_opencl_once(DeviceRegistry& registry) {
+  registry.wait_for_gpus(now() + kLongestSurvey);
+  const auto slots = registry.slots();
+  const bool has_gpu = std::any_of(slots.begin(), slots.end(),
+                                   [](const auto& slot) { return slot->found().identity.kind == DeviceKind::gpu; });
+  const bool is_wanted = registry.options().opencl == OpenClUse::always || may_opencl_add_a_device(has_gpu);
+  registry.adopt(BackendKind::opencl, is_wanted ? survey_opencl() : Survey{});
+}
+
+void follow_kernel_log(DeviceRegistry& registry, const StopSignal& stop) {
+  auto log = KernelLogWatch::open(registry.options().root);
+  if (log) registry.note(log->read());
+  Survey outcome;
+  if (!log) outcome.notices.push_back(log.error().while_doing("past faults are not known"));
+  registry.adopt(BackendKind::kernel_log, std::move(outcome));
+  while (log && stop.sleep_until(now() + kFaultPeriod)) registry.note(log->read());
+}
+
+void follow_nvml_events(DeviceRegistry& registry, const StopSignal& stop) {
+  NvmlEventWatch events;
+  while (stop.sleep_until(now() + kFaultPeriod)) {
+    for (const auto& slot : registry.slots()) events.watch(slot->found());
+    registry.note(events.read());
+  }
+}
+
 }  // namespace
 
 Monitor::Monitor(MonitorOptions options) : registry_(std::make_shared<DeviceRegistry>(std::move(options))) {
-  const Sysroot& root = registry_->options().root;
+  const MonitorOptions& chosen = registry_->options();
+  const Sysroot& root = chosen.root;
+  for (const BackendKind kind : {BackendKind::nvidia, BackendKind::drm, BackendKind::cpu}) registry_->expect(kind);
   keep_surveying(registry_, BackendKind::nvidia,
                  [nvidia = std::make_shared<NvidiaBackend>(root)] { return nvidia->survey(); });
-  keep_surveying(registry_, BackendKind::cpu, [root] { return survey_cpu(root); });
+  keep_surveying(registry_, BackendKind::drm, [root] { return drm::survey_cards(root); });
+  registry_->start(
+      [registry = registry_, root](const StopSignal&) { registry->adopt(BackendKind::cpu, survey_cpu(root)); });
+  if (chosen.opencl != OpenClUse::never) {
+    registry_->expect(BackendKind::opencl);
+    registry_->start([registry = registry_](const StopSignal&) { survey_opencl_once(*registry); });
+  }
+  if (chosen.reads_faults) {
+    registry_->expect(BackendKind::kernel_log);
+    registry_->start([registry = registry_](const StopSignal& stop) { follow_kernel_log(*registry, stop); });
+    registry_->start([registry = registry_](const StopSignal& stop) { follow_nvml_events(*registry, stop); });
+  }
 }
 
 Monitor::~Monitor() { registry_->close(); }

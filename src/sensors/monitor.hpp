@@ -25,15 +25,21 @@ struct MonitorOptions {
   // SM, tensor and memory activity come from here. Without one, or while it is silent, they come from NVML's GPM.
   CounterFeed counters;
   OpenClUse opencl = OpenClUse::when_it_may_add_a_device;
+  // Leaves out the readings that take a millisecond or more and have no part in health, such as energy.
+  bool is_brief = false;
   bool reads_processes = true;
   bool reads_faults = true;
   Sysroot root = Sysroot::from_environment();
 };
 
+// A back end that has not answered by then gets a notice. Without its persistence daemon, NVIDIA's driver takes a
+// second or so for each GPU.
+inline constexpr Duration kLongestSurvey = std::chrono::seconds{10};
+
 class DeviceRegistry;
 
 // Finds every device of the machine and keeps reading each on a thread of its own. Thread-safe. Nothing here waits for
-// a driver, the destructor included.
+// a driver, and the destructor gives its threads 100 ms to end.
 class Monitor {
  public:
   explicit Monitor(MonitorOptions options = {});

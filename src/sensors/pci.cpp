@@ -9,15 +9,7 @@
 namespace warpglass {
 namespace {
 
-constexpr auto kGigatransfersByGeneration = std::to_array<double>({2.5, 5, 8, 16, 32, 64, 128});
-
-Answer generation_in(const std::string& path) {
-  const Answer speed = attribute_number(path);
-  if (!speed) return speed;
-  const auto* const found = std::find(kGigatransfersByGeneration.begin(), kGigatransfersByGeneration.end(), *speed);
-  if (found == kGigatransfersByGeneration.end()) return Absent::unsupported;
-  return static_cast<double>(found - kGigatransfersByGeneration.begin() + 1);
-}
+Answer generation_in(const std::string& path) { return pcie_generation_at(attribute_number(path)); }
 
 // A device with no link of its own says 0 or 255.
 Answer width_in(const std::string& path) {
@@ -39,8 +31,7 @@ std::string outer_end_of(const std::string& folder) {
 }
 
 Answer total_in(const std::string& path, std::string_view key) {
-  const auto total = leading_number(value_after(attribute_text(path), key));
-  return total ? Answer{*total} : Absent::unsupported;
+  return answer_from(leading_number(value_after(attribute_text(path), key)));
 }
 
 std::string listed_name(std::string_view list, const std::string& vendor, const std::string& device) {
@@ -60,6 +51,13 @@ std::string listed_name(std::string_view list, const std::string& vendor, const 
 }
 
 }  // namespace
+
+Answer pcie_generation_at(const Answer& gigatransfers) {
+  if (!gigatransfers) return gigatransfers;
+  const auto* const found = std::find(kPcieGigatransfers.begin(), kPcieGigatransfers.end(), *gigatransfers);
+  if (found == kPcieGigatransfers.end()) return Absent::unsupported;
+  return static_cast<double>(found - kPcieGigatransfers.begin() + 1);
+}
 
 bool is_asleep(const std::string& folder) {
   return attribute_text(folder + "/power/runtime_status").starts_with("suspend");

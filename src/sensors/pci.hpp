@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/uuid.hpp"
 #include "sensors/backend.hpp"
 
 namespace warpglass {
@@ -12,11 +13,10 @@ bool is_asleep(const std::string& folder);
 void read_pcie(const std::string& folder, Round& round);
 void read_pcie_errors(const std::string& folder, Round& round);
 
+Answer pcie_generation_at(const Answer& gigatransfers);
+
 Vendor vendor_with_id(std::uint32_t pci_vendor_id);
 // From pci.ids, where the machine has that; else "AMD GPU 1002:7550". `id` is "1002:7550".
 std::string pci_name(std::string_view id);
-
-// For a device that has no UUID.
-inline std::string uuid_from_address(const std::string& pci_address) { return "PCI-" + pci_address; }
 
 }  // namespace warpglass

@@ -56,9 +56,9 @@ ProcessNamer::ProcessNamer(const Sysroot& root, std::string device_prefix)
   if (attribute_text(proc_ + "/2/comm") == "kthreadd") device_prefix_.clear();
 }
 
-DeviceProcess ProcessNamer::look_up(std::int64_t pid, std::int64_t start_ticks) const {
+DeviceProcess ProcessNamer::look_up(std::int64_t pid, std::int64_t start_ticks, bool is_certain) const {
   const std::string folder = proc_ + "/" + std::to_string(pid);
-  if (!device_prefix_.empty() && descriptors_of(folder, device_prefix_).empty()) {
+  if (!is_certain && !device_prefix_.empty() && descriptors_of(folder, device_prefix_).empty()) {
     return {.pid = pid, .start_ticks = start_ticks, .is_foreign = true};
   }
   DeviceProcess process{.pid = pid, .start_ticks = start_ticks, .user = user_of(attribute_text(folder + "/status"))};
@@ -68,7 +68,7 @@ DeviceProcess ProcessNamer::look_up(std::int64_t pid, std::int64_t start_ticks) 
   return process;
 }
 
-void ProcessNamer::describe(std::vector<DeviceProcess>& processes) {
+void ProcessNamer::describe(std::vector<DeviceProcess>& processes, const std::set<std::int64_t>& certain) {
   std::map<std::int64_t, DeviceProcess> still_known;
   for (DeviceProcess& process : processes) {
     const auto stat = process_stat(process.pid, proc_);
@@ -76,7 +76,8 @@ void ProcessNamer::describe(std::vector<DeviceProcess>& processes) {
     if (!stat) continue;
     const auto known = known_.find(process.pid);
     const bool is_same = known != known_.end() && known->second.start_ticks == stat->start_ticks;
-    DeviceProcess described = is_same ? known->second : look_up(process.pid, stat->start_ticks);
+    DeviceProcess described =
+        is_same ? known->second : look_up(process.pid, stat->start_ticks, certain.contains(process.pid));
     still_known[process.pid] = described;
     described.memory_bytes = process.memory_bytes;
     described.busy_pct = process.busy_pct;
@@ -94,14 +95,15 @@ void read_cgroup(std::string_view text, DeviceProcess& process) {
   }
 }
 
-std::vector<std::string> descriptors_of(const std::string& process_folder, std::string_view target_prefix) {
+std::vector<OpenDescriptor> descriptors_of(const std::string& process_folder, std::string_view target_prefix) {
   const std::string folder = process_folder + "/fd/";
-  std::vector<std::string> descriptors = list_directory(folder);
-  std::erase_if(descriptors, [&](const std::string& descriptor) {
-    std::array<char, 64> target;
-    const ssize_t length = readlink((folder + descriptor).c_str(), target.data(), target.size());
-    return length < 0 || !std::string_view(target.data(), length).starts_with(target_prefix);
-  });
+  std::vector<OpenDescriptor> descriptors;
+  for (const std::string& number : list_directory(folder)) {
+    std::array<char, 64> buffer;
+    const ssize_t length = readlink((folder + number).c_str(), buffer.data(), buffer.size());
+    const std::string_view target(buffer.data(), std::max<ssize_t>(length, 0));
+    if (target.starts_with(target_prefix)) descriptors.push_back({number, std::string(target)});
+  }
   return descriptors;
 }
 

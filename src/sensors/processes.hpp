@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "sensors/sysroot.hpp"
 
@@ -13,11 +14,12 @@ class ProcessNamer {
   // may give the host's pids, only such a process is believed. Empty believes all.
   ProcessNamer(const Sysroot& root, std::string device_prefix);
 
-  // Fills in all but the pid, the memory and the activity, and puts the most memory first.
-  void describe(std::vector<DeviceProcess>& processes);
+  // Fills in all but the pid, the memory and the activity, and puts the most memory first. The `certain` pids
+  // came from this very /proc.
+  void describe(std::vector<DeviceProcess>& processes, const std::set<std::int64_t>& certain = {});
 
  private:
-  DeviceProcess look_up(std::int64_t pid, std::int64_t start_ticks) const;
+  DeviceProcess look_up(std::int64_t pid, std::int64_t start_ticks, bool is_certain) const;
 
   std::string proc_;
   std::string device_prefix_;
@@ -27,8 +29,12 @@ class ProcessNamer {
 // Sets the container, the pod and the Slurm job from the text of /proc/PID/cgroup.
 void read_cgroup(std::string_view text, DeviceProcess& process);
 
+struct OpenDescriptor {
+  std::string number;
+  std::string target;
+};
 // The process's descriptors whose targets start so.
-std::vector<std::string> descriptors_of(const std::string& process_folder, std::string_view target_prefix);
+std::vector<OpenDescriptor> descriptors_of(const std::string& process_folder, std::string_view target_prefix);
 
 // From /proc/meminfo.
 struct HostMemory {

@@ -5,12 +5,11 @@
 namespace warpglass {
 namespace {
 
-// Without its persistence daemon, NVIDIA's driver takes a second or so for each GPU.
-constexpr Duration kLongestSurvey = std::chrono::seconds{10};
+constexpr Duration kLongestEnding = std::chrono::milliseconds{100};
 
-constexpr auto kSilences =
-    std::to_array<std::string_view>({"the NVIDIA driver has not answered", "sysfs has not answered",
-                                     "an OpenCL driver has not answered", "/proc has not answered"});
+constexpr auto kSilences = std::to_array<std::string_view>(
+    {"the NVIDIA driver has not answered", "sysfs has not answered", "an OpenCL driver has not answered",
+     "/proc has not answered", "/dev/kmsg has not answered"});
 
 // One that could not be opened is known only by its address, or by its place.
 bool is_same_device(const FoundDevice& a, const FoundDevice& b, bool is_same_backend) {
@@ -34,10 +33,18 @@ void DeviceRegistry::start(Worker::Body body) {
 }
 
 void DeviceRegistry::close() {
-  const std::lock_guard lock{mutex_};
-  is_closed_ = true;
-  workers_.clear();
-  entries_.clear();
+  std::list<Worker> workers;
+  {
+    const std::lock_guard lock{mutex_};
+    is_closed_ = true;
+    workers.splice(workers.end(), workers_);
+    for (Entry& entry : entries_) workers.splice(workers.end(), entry.workers);
+    entries_.clear();
+  }
+  // A thread that is still inside a driver when the process exits may meet that driver's destructors.
+  for (Worker& worker : workers) worker.ask_to_stop();
+  const Time deadline = now() + kLongestEnding;
+  for (const Worker& worker : workers) worker.has_ended_by(deadline);
 }
 
 void DeviceRegistry::expect(BackendKind backend) {
@@ -51,8 +58,8 @@ void DeviceRegistry::add(BackendKind backend, const FoundDevice& device) {
   });
   if (known != entries_.end()) {
     // A device that is being read speaks for itself. One that could not be gives way to any news of it.
-    if (!known->slot->found().method.empty() || known->backend != backend) return;
-    if (device.method.empty() && device.state == known->slot->found().state) return;
+    if (!known->slot->found().method.empty() || known->backend < backend) return;
+    if (known->backend == backend && device.method.empty() && device.state == known->slot->found().state) return;
     entries_.erase(known);
   }
   const auto slot = std::make_shared<DeviceSlot>(device);
@@ -64,6 +71,43 @@ void DeviceRegistry::add(BackendKind backend, const FoundDevice& device) {
     workers.emplace_back(
         [slot, feed = options_.counters](const StopSignal& stop) { feed(*slot->found().gpu, slot->counters(), stop); });
   }
+}
+
+bool DeviceRegistry::have_gpus_answered() const {
+  return std::all_of(backends_.begin(), backends_.end(), [](const auto& backend) {
+    return backend.first > BackendKind::drm || backend.second.has_answered;
+  });
+}
+
+// The log tells of the whole host, while a container is given some GPUs. So a GPU that only the log knows is listed
+// when it has left the bus, or when its driver lists nothing.
+void DeviceRegistry::add_logged_devices() {
+  if (!have_gpus_answered()) return;
+  entries_.remove_if([&](const Entry& entry) {
+    return entry.backend == BackendKind::kernel_log && faults_.of(entry.slot->found().identity.pci_address).empty();
+  });
+  for (DeviceIdentity& device : faults_.devices()) {
+    const bool has_listed_kin = std::any_of(entries_.begin(), entries_.end(), [&](const Entry& entry) {
+      return entry.backend != BackendKind::kernel_log && entry.slot->found().identity.driver == device.driver;
+    });
+    const std::vector<FaultEvent> events = faults_.of(device.pci_address);
+    const auto is_loss = [](const FaultEvent& event) {
+      return event.kind == FaultKind::xid && event.code == kOffTheBusXid;
+    };
+    if (has_listed_kin && std::none_of(events.begin(), events.end(), is_loss)) continue;
+    device.index = std::ssize(entries_);
+    add(BackendKind::kernel_log,
+        unreadable_device(std::move(device), DeviceState::unreachable, {"only the kernel log tells of it"}));
+  }
+}
+
+void DeviceRegistry::note(const LogNews& news) {
+  if (news.faults.empty() && !news.has_nvidia_reloaded) return;
+  const std::lock_guard lock{mutex_};
+  if (is_closed_) return;
+  faults_.add(news);
+  add_logged_devices();
+  renumber();
 }
 
 void DeviceRegistry::renumber() {
@@ -91,11 +135,19 @@ void DeviceRegistry::adopt(BackendKind backend, Survey survey) {
       return own.kind == DeviceKind::mig_instance && lists(own.mig_parent_uuid) && !lists(own.uuid);
     });
     for (const FoundDevice& device : survey.devices) add(backend, device);
-    renumber();
     backends_[backend].has_answered = true;
     backends_[backend].notices = std::move(survey.notices);
+    add_logged_devices();
+    renumber();
   }
   progress_->announce();
+}
+
+bool DeviceRegistry::wait_for_gpus(Time deadline) const {
+  return progress_->wait_until(deadline, [&] {
+    const std::lock_guard lock{mutex_};
+    return is_closed_ || have_gpus_answered();
+  });
 }
 
 bool DeviceRegistry::wait_for_rounds(int rounds, Time deadline) const {
@@ -113,7 +165,10 @@ MachineSnapshot DeviceRegistry::snapshot() const {
   MachineSnapshot machine;
   machine.devices.reserve(entries_.size());
   const Time start = now();
-  for (const Entry& entry : entries_) machine.devices.push_back(entry.slot->snapshot(start));
+  for (const Entry& entry : entries_) {
+    DeviceSnapshot& device = machine.devices.emplace_back(entry.slot->snapshot(start));
+    if (device.identity.kind != DeviceKind::mig_instance) device.faults = faults_.of(device.identity.pci_address);
+  }
   for (const auto& [kind, backend] : backends_) {
     machine.notices.insert(machine.notices.end(), backend.notices.begin(), backend.notices.end());
     if (!backend.has_answered && start - backend.asked_at > kLongestSurvey) {

@@ -4,11 +4,12 @@
 #include <map>
 
 #include "sensors/device_slot.hpp"
+#include "sensors/faults/fault_log.hpp"
 
 namespace warpglass {
 
 // In the order that their devices are numbered.
-enum class BackendKind : std::uint8_t { nvidia, drm, opencl, cpu };
+enum class BackendKind : std::uint8_t { nvidia, drm, opencl, cpu, kernel_log };
 
 // A monitor's devices. Its threads share it, and may outlive the monitor.
 class DeviceRegistry {
@@ -25,6 +26,10 @@ class DeviceRegistry {
   // Starts the devices that are new. One that has gone from the survey stays listed, unless it is a MIG instance.
   void adopt(BackendKind backend, Survey survey);
 
+  void note(const LogNews& news);
+
+  // Returns whether NVIDIA's and the kernel's back ends have answered.
+  bool wait_for_gpus(Time deadline) const;
   bool wait_for_rounds(int rounds, Time deadline) const;
   MachineSnapshot snapshot() const;
   std::vector<std::shared_ptr<DeviceSlot>> slots() const;
@@ -43,6 +48,8 @@ class DeviceRegistry {
   };
 
   void add(BackendKind backend, const FoundDevice& device);
+  void add_logged_devices();
+  bool have_gpus_answered() const;
   void renumber();
 
   MonitorOptions options_;
@@ -51,6 +58,7 @@ class DeviceRegistry {
   bool is_closed_ = false;
   std::list<Worker> workers_;
   std::list<Entry> entries_;
+  FaultLog faults_;
   std::map<BackendKind, BackendState> backends_;
 };
 

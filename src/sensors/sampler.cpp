@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <list>
 #include <set>
 
 #include "sensors/counters/counter_source.hpp"
 #include "sensors/cpu/cpu_source.hpp"
+#include "sensors/drm/card.hpp"
 #include "sensors/nvml/nvidia_backend.hpp"
 #include "sensors/nvml/visibility.hpp"
 #include "sensors/poller.hpp"
@@ -60,7 +62,9 @@ class Sampler::Sources {
       found->all = list_gpus();
       found->visible = visible_gpus(found->all);
     });
+    cards_ = drm::survey_cards(root_).devices;
     adopt_gpus(now() + kLongestStart);
+    start_cards();
   }
 
   void watch_device(DeviceId device, const std::string& cupti_path) {
@@ -68,6 +72,9 @@ class Sampler::Sources {
     if (!cupti_path.empty()) cupti_hint_->set(cupti_path);
     used_devices_.insert(device);
     if (!discoverer_) start_used_devices();
+    for (const FoundDevice& card : cards_) {
+      if (card.identity.uuid == sink_.catalog().devices[device].uuid) start_card(device, card);
+    }
   }
 
   void watch_process(ProcessId process) {
@@ -126,9 +133,32 @@ class Sampler::Sources {
     if (!with_sensors_.insert(gpu.uuid).second) return;
     gpu.describe(sink_.catalog().devices.edit(device));
     running_.emplace_back(sink_, Source{.kind = SourceKind::sensors, .name = "sensors", .device = device},
-                          fmt::format("sensors of GPU {}", gpu.index), [gpu](Mailbox& mailbox, const StopSignal& stop) {
-                            sample_sensors(nvidia_device(gpu, Sysroot::from_environment()), mailbox, stop);
+                          fmt::format("sensors of GPU {}", gpu.index),
+                          [gpu, root = root_](Mailbox& mailbox, const StopSignal& stop) {
+                            sample_sensors(nvidia_device(gpu, root), mailbox, stop);
                           });
+  }
+
+  // The GPU inside a CPU is left out beside a card, until the program is seen to use it.
+  void start_cards() {
+    const auto is_discrete = [](const FoundDevice& card) { return !card.identity.is_integrated; };
+    const bool has_nvidia = !discoverer_ && !discovery_->all.empty();
+    const bool has_card = has_nvidia || std::any_of(cards_.begin(), cards_.end(), is_discrete);
+    const std::int64_t first_index = has_nvidia ? discovery_->all.back().index + 1 : 0;
+    for (const FoundDevice& card : cards_) {
+      if (has_card && !is_discrete(card)) continue;
+      start_card(sink_.catalog().device_with_uuid(host_, card.identity.uuid, first_index + card.identity.index), card);
+    }
+  }
+
+  void start_card(DeviceId device, FoundDevice card) {
+    if (!with_sensors_.insert(card.identity.uuid).second) return;
+    Device& row = sink_.catalog().devices.edit(device);
+    if (row.name.empty()) row.name = card.identity.name;
+    card.identity.index = row.index;
+    running_.emplace_back(sink_, Source{.kind = SourceKind::sensors, .name = "sensors", .device = device},
+                          fmt::format("sensors of GPU {}", row.index),
+                          [card](Mailbox& mailbox, const StopSignal& stop) { sample_sensors(card, mailbox, stop); });
   }
 
   void start_counters(DeviceId device, const Gpu& gpu) {
@@ -144,6 +174,8 @@ class Sampler::Sources {
   Sink& sink_;
   HostId host_;
   SamplerOptions options_;
+  Sysroot root_ = Sysroot::from_environment();
+  std::vector<FoundDevice> cards_;
   std::shared_ptr<CuptiHint> cupti_hint_ = std::make_shared<CuptiHint>();
   std::shared_ptr<Discovery> discovery_ = std::make_shared<Discovery>();  // the discoverer's, while there is one
   std::optional<Worker> discoverer_;

@@ -16,12 +16,13 @@ struct SamplerOptions {
 class Sampler {
  public:
   // Defines the NVIDIA GPUs that CUDA_VISIBLE_DEVICES allows and starts their sensors; when there is only one, its
-  // counters too. Waits up to 2 s for the driver, and leaves a slower one to `drain`. With no driver it does nothing.
+  // counters too. Waits up to 2 s for the driver, and leaves a slower one to `drain`. Then does the same
+  // for the sensors of AMD's and Intel's cards.
   Sampler(Sink& sink, HostId host, SamplerOptions options);
   ~Sampler();
 
-  // Starts the counters of a GPU that the program uses, unless NVML does not list it. `cupti_path` is the CUPTI that
-  // the program loaded, if known: counters that lacked one are tried again with it.
+  // Starts the counters of a GPU that the program uses, or the sensors of an integrated one. `cupti_path` is the CUPTI
+  // that the program loaded, if known: counters that lacked one are tried again with it.
   void watch_device(DeviceId device, const std::string& cupti_path);
   // Starts reading the CPU use of the process and its descendants.
   void watch_process(ProcessId process);

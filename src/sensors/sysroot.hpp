@@ -37,6 +37,7 @@ std::optional<double> leading_number(std::string_view text);
 // The trimmed rest of the first line that starts with the key, such as "DRIVER=" or "MemTotal:".
 std::string_view value_after(std::string_view text, std::string_view key);
 
+inline Answer answer_from(std::optional<double> number) { return number ? Answer{*number} : Absent::unsupported; }
 inline Answer scaled(Answer answer, double factor) { return answer ? Answer{*answer * factor} : answer; }
 inline Answer divided(Answer answer, double divisor) { return answer ? Answer{*answer / divisor} : answer; }
 

@@ -49,11 +49,17 @@ class Case(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
+        # A root with no sys/ hides this machine's own cards.
+        root = tempfile.TemporaryDirectory()
+        self.addCleanup(root.cleanup)
+        self.root = Path(root.name)
+        (self.root / "proc").symlink_to("/proc")
         self.environment = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
         self.environment |= {
             "LD_LIBRARY_PATH": str(BUILD / "testing/stand_ins"),
             "STAND_IN_GPUS": "1" if self.has_gpu else "0",
             "WARPGLASS_NAMESPACE": self.folder.name,
+            "WARPGLASS_SYSROOT": str(self.root),
             "XDG_CACHE_HOME": str(BUILD / "testing/cache"),
         }
 

@@ -24,3 +24,6 @@ set_target_properties(stand_in_cuda_for_probe PROPERTIES LIBRARY_OUTPUT_DIRECTOR
 add_executable(nvtx_program nvtx_program.cpp)
 warpglass_use_toolkit_cupti(nvtx_program)
 set_target_properties(nvtx_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPGLASS_TEST_DIR})
+
+stand_in(opencl opencl_driver 1 opencl_driver.cpp)
+target_link_libraries(stand_in_opencl PRIVATE OpenCL::Headers)

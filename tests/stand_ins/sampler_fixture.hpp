@@ -23,6 +23,7 @@ class SamplerFixture : public testing::Test {
     must(SharedLibrary::open(stand_in_path("libcuda.so.1")));
     set("WARPGLASS_CUPTI", stand_in_path("libcupti.so.13"));
     set("CUDA_VISIBLE_DEVICES", std::nullopt);
+    set("WARPGLASS_SYSROOT", root.path());
   }
   ~SamplerFixture() override {
     if (sampler) sampler->finish();
@@ -80,6 +81,8 @@ class SamplerFixture : public testing::Test {
     return text;
   }
 
+  // Hides this machine's own cards.
+  TemporaryDirectory root;
   // Restores the newest first.
   std::list<ScopedVariable> variables;
   MemoryRecording recording;

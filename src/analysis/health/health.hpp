@@ -22,6 +22,7 @@ struct HealthFinding {
   std::vector<std::string> evidence;
   std::string action;
   std::optional<Time> expires;  // empty while its cause lasts
+  std::int64_t count = 1;       // of the faults that it stands for
 };
 
 // Each is 0 to 1, and empty when the device has no sensor for it.

@@ -72,14 +72,16 @@ std::optional<Error> ProcessMemory::refusal() const {
     return Error{fmt::format("the process belongs to user {}", *other), "run warpglass as that user"};
   }
   const std::int64_t scope = kernel_setting("yama/ptrace_scope").value_or(0);
-  constexpr std::int64_t kLockedScope = 3;
-  if (scope > 0) {
-    return Error{fmt::format("kernel.yama.ptrace_scope is {}", scope),
-                 scope == kLockedScope ? "set it to 1 in /etc/sysctl.d, and restart the machine"
-                                       : "sudo sysctl kernel.yama.ptrace_scope=0"};
-  }
+  if (scope > 0) return ptrace_scope_refusal(scope);
   return Error{"the process is marked as not dumpable, or a security module shields it",
                "run warpglass with CAP_SYS_PTRACE; for Docker, add --cap-add SYS_PTRACE"};
+}
+
+Error ptrace_scope_refusal(std::int64_t scope) {
+  constexpr std::int64_t kLockedScope = 3;
+  return Error{fmt::format("kernel.yama.ptrace_scope is {}", scope),
+               scope == kLockedScope ? "set it to 1 in /etc/sysctl.d, and restart the machine"
+                                     : "sudo sysctl kernel.yama.ptrace_scope=0"};
 }
 
 std::vector<std::int64_t> status_numbers(const std::string& path, std::string_view key) {

@@ -73,6 +73,9 @@ class PageCache {
   std::unordered_map<Address, std::string> pages_;
 };
 
+// For a kernel.yama.ptrace_scope above 0.
+Error ptrace_scope_refusal(std::int64_t scope);
+
 // The numbers after "KEY:" in a status file of /proc.
 std::vector<std::int64_t> status_numbers(const std::string& path, std::string_view key);
 // A number under /proc/sys/kernel.

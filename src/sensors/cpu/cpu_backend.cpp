@@ -58,8 +58,7 @@ class CpuReader : public DeviceReader {
   }
 
   void read(Round& round) override {
-    // The second round comes soon, so that a short look has the rates too.
-    if (++rounds_ > 2 && !round.is_due(kSteadyPeriod)) return;
+    if (!round.is_due_for_rate()) return;
     read_busy(round);
     read_temperature(round);
     read_power(round);
@@ -140,7 +139,6 @@ class CpuReader : public DeviceReader {
   std::vector<Hwmon> sockets_;
   std::vector<Package> packages_;
   std::optional<Ticks> ticks_;
-  std::int64_t rounds_ = 0;
 };
 
 std::string field_of(std::string_view cpuinfo, std::string_view key) {

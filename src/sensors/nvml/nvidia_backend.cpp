@@ -71,7 +71,7 @@ DeviceIdentity identity_of(const Gpu& gpu) {
   if (!gpu.name.empty()) identity.name = gpu.name;
   identity.is_integrated = shares_host_memory(gpu);
   if (nvml::PciInfo pci; api.pci_info(gpu.board, &pci) == 0) {
-    identity.pci_address = fmt::format("{:04x}:{:02x}:{:02x}.0", pci.domain, pci.bus, pci.device);
+    identity.pci_address = format_pci_address(pci.domain, pci.bus, pci.device, 0);
   }
   if (unsigned minor = 0; api.minor_number(gpu.board, &minor) == 0) identity.node = fmt::format("nvidia{}", minor);
   if (std::array<char, nvml::kTextBytes + 1> text{}; api.driver_version(text.data(), nvml::kTextBytes) == 0) {

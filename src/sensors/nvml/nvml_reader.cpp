@@ -47,7 +47,8 @@ class NvmlReader : public DeviceReader {
     }
     read_memory(round);
     read_gauges(round);
-    read_pcie_errors(pci_folder_, round);
+    // Not alone, or a GPU whose every call fails would seem to answer.
+    if (round.has(Sensor::temperature)) read_pcie_errors(pci_folder_, round);
     if (round.interest().sensors.has(Sensor::sm_active)) read_activity(round);
     if (round.wants(Sensor::pcie_sent, kSteadyPeriod) && !round.has(Sensor::pcie_sent)) read_traffic(round);
     if (round.interest().processes && round.is_due(kSteadyPeriod)) {

@@ -4,11 +4,12 @@
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
+#include "base/opencl_identity.hpp"
 #include "base/shared_library.hpp"
 
-namespace warpglass::probe {
+namespace warpglass {
 
-// The part of OpenCL 1.2 that the probe uses.
+// The part of OpenCL 1.2 that the probe and the sensors use.
 struct OpenClApi {
   SharedLibrary library;
   bool is_whole = true;
@@ -54,4 +55,13 @@ struct OpenClApi {
   }
 };
 
-}  // namespace warpglass::probe
+Result<OpenClApi> load_opencl();
+
+struct ListedOpenClDevice {
+  cl_device_id handle = nullptr;
+  OpenClIdentity identity;
+};
+// Loads every installed driver.
+std::vector<ListedOpenClDevice> list_opencl_devices(const OpenClApi& cl);
+
+}  // namespace warpglass

@@ -1,0 +1,52 @@
+#include "cli/machine_look.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "cli/command.hpp"
+#include "cli/terminal.hpp"
+
+namespace warpglass::cli {
+
+void MachineLook::judge() {
+  health_.machine = monitor_.snapshot();
+  health_.devices = judge_.judge(health_.machine);
+}
+
+const MachineHealth& MachineLook::after_rounds(int rounds) {
+  // A little longer, so that the snapshot says who has not answered.
+  has_answered_ = monitor_.wait_for_rounds(rounds, start_ + kLongestSurvey + std::chrono::milliseconds{200});
+  judge();
+  health_.failures.clear();
+  if (!has_answered_)
+    health_.failures.push_back({"a driver did not answer, so devices may be missing", "see warpglass doctor"});
+  return health_;
+}
+
+const MachineHealth& MachineLook::after(Duration duration) {
+  while (now() < start_ + duration) {
+    std::this_thread::sleep_for(std::min<Duration>(start_ + duration - now(), std::chrono::seconds{1}));
+    judge();
+  }
+  return health_;
+}
+
+bool MachineLook::has_driver_hung() const {
+  const auto& devices = health_.machine.devices;
+  return !has_answered_ || std::any_of(devices.begin(), devices.end(),
+                                       [](const auto& device) { return device.state == DeviceState::stale; });
+}
+
+TextOptions text_options_for_output() {
+  return {.width = terminal_width(STDOUT_FILENO), .colour = wants_colour(STDOUT_FILENO)};
+}
+
+Result<int> conclude(std::string_view output, int status, bool has_driver_hung) {
+  const Status printed = print(output);
+  if (has_driver_hung) _exit(printed ? status : kBadInput);
+  return printed ? Result<int>{status} : printed.error();
+}
+
+}  // namespace warpglass::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "analysis/health/health.hpp"
+#include "base/json_writer.hpp"
+#include "report/page.hpp"
+
+namespace warpglass {
+
+// A snapshot with its judgement.
+struct MachineHealth {
+  MachineSnapshot machine;
+  std::vector<DeviceHealth> devices;  // one for each of the machine's
+  std::vector<Error> failures;        // of the machine as a whole, which make its status `error` at best
+  bool is_saved_log = false;          // which tells no time
+
+  // The worst. One device that is unknown does not hide that the others are healthy.
+  HealthStatus status() const;
+};
+
+// For `devices` and `health` alike.
+std::string machine_json(const MachineHealth& health);
+// The fields of one entry of its "devices".
+void write_device_fields(JsonWriter& json, const DeviceSnapshot& device, const DeviceHealth& health,
+                         std::optional<Time> now);
+
+// A row for each device, and then their processes. With `all_sensors`, also every reading with its source.
+std::string devices_text(const MachineHealth& health, bool all_sensors, const TextOptions& options);
+std::string health_text(const MachineHealth& health, const TextOptions& options);
+
+}  // namespace warpglass
