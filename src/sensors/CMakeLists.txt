@@ -14,7 +14,8 @@ warpglass_library(sensors
   PRIVATE_USES OpenCL::Headers)
 
 warpglass_tests(sensors
-  SOURCES backend_test.cpp monitor_test.cpp sampler_test.cpp source_writer_test.cpp counters/counters_test.cpp cpu/cpu_test.cpp
+  SOURCES backend_test.cpp monitor_test.cpp sampler_test.cpp source_writer_test.cpp counters/counters_test.cpp
+          cpu/cpu_test.cpp
   USES warpglass_sensors
   NEEDS stand_in_cuda stand_in_cupti stand_in_nvml stand_in_opencl)
 

@@ -47,7 +47,6 @@ TEST_F(Monitoring, ListsEachCardOnceWhoeverSeesIt) {
   add_card("amdgpu", "0000:03:00.0", "sys/class/drm/card0-DP-1/device/");
   write("proc/", {{"stat", "cpu  1 0 0 1 0 0 0 0\n"}});
   watch({});
-  if (machine.devices.size() == 3) GTEST_SKIP() << "the OpenCL loader is missing, or has read its drivers already";
   EXPECT_THAT(listing(), ElementsAre("GPU 0 active", "GPU 1 active", "Device 2 active", "CPU active"));
   EXPECT_EQ(at(1).identity.driver, "amdgpu");
   EXPECT_EQ(at(2).identity.name, "Tensor Board");

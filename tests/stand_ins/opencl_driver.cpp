@@ -1,7 +1,9 @@
 // An OpenCL driver that lists two devices and runs nothing.
 
 #define CL_TARGET_OPENCL_VERSION 300
+#pragma GCC visibility push(default)
 #include <CL/cl_icd.h>
+#pragma GCC visibility pop
 
 #include <array>
 #include <cstring>

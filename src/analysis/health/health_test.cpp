@@ -158,7 +158,7 @@ class Judging : public testing::Test {
         for (const auto& [sensor, value] : values[at])
           machine.devices[at].readings[sensor] = Measurement{value, machine.time};
       }
-      verdicts = judge.judge(machine);
+      verdicts = judge->judge(machine);
     }
     return verdicts.at(0);
   }
@@ -173,7 +173,7 @@ class Judging : public testing::Test {
 
   MachineSnapshot machine;
   std::vector<Values> values;
-  HealthJudge judge;
+  std::optional<HealthJudge> judge{std::in_place};
   std::vector<DeviceHealth> verdicts;
 };
 
@@ -226,7 +226,9 @@ TEST_F(Judging, FiresEachRuleAndNotItsNearMiss) {
     values[0][total] = 100;
   const Values usual = values[0];
   const auto judged = [&](const Values& changes) {
-    judge = HealthJudge{}, values[0] = usual, machine.devices[0].readings = {};
+    judge.emplace();
+    values[0] = usual;
+    machine.devices[0].readings = {};
     after(1s);
     return after(1s, changes);
   };
@@ -288,7 +290,10 @@ TEST_F(Judging, SeesACardGrowHotterAtTheSamePower) {
 
 TEST_F(Judging, ComparesTwinsUnderLikeLoadOnly) {
   have(4);
-  for (int twin = 1; twin < 4; ++twin) values[twin][temperature] = 50, values[twin][power] = 300;
+  for (int twin = 1; twin < 4; ++twin) {
+    values[twin][temperature] = 50;
+    values[twin][power] = 300;
+  }
   EXPECT_THAT(causes(after(1min)), IsEmpty());
   EXPECT_THAT(causes(after(29s, {{power, 300}})), IsEmpty());
   EXPECT_THAT(causes(after(2s)), ElementsAre("hotter-than-twins"));

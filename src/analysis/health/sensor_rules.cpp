@@ -31,7 +31,7 @@ constexpr double kLeastShareOfTwinsClock = 0.75;
 constexpr double kLikePowerShare = 0.15;
 constexpr Duration kShortestAnomaly = 30s;
 
-constexpr const char* kCheckCooling = "Check the fans, the air's way in and out, and the room's temperature";
+constexpr const char* kCheckCooling = "Check the fans, the airflow and the room's temperature";
 constexpr const char* kCheckSlot = "Check that the slot has all its lanes, then reseat the card and its riser";
 
 std::string told(const Rise& rise, std::string_view what) {
@@ -71,7 +71,7 @@ Verdict slowed_by_hardware(const Facts& facts) {
   const Rise slowed = facts.history.rise(hardware_throttle_time);
   if (!(bits & kHardwareSlowdown) && slowed.amount < 1) return std::nullopt;
   const bool lasts = facts.history.has_hardware_slowed_for(kLongestHardwareSlowdown) ||
-                     slowed.amount >= seconds(kLongestHardwareSlowdown);
+                     slowed.amount >= fraction(kLongestHardwareSlowdown, 1s);
   auto evidence = facts.evidence({throttle_reasons, sm_clock, temperature, power});
   if (slowed.amount >= 1) evidence.push_back(told(slowed, "s of it"));
   return Symptom{
@@ -95,7 +95,7 @@ Verdict worn_memory(const Facts& facts) {
 Verdict pending_repair(const Facts& facts) {
   if (facts[remap_pending] != 1) return std::nullopt;
   return Symptom{{"remap-pending", warning, "Faulty memory waits for a reset to be taken out of use",
-                  facts.evidence({rows_remapped_corrected, rows_remapped_uncorrected, retired_pages}),
+                  facts.evidence({remap_pending, rows_remapped_corrected, rows_remapped_uncorrected, retired_pages}),
                   reset_action(facts.device.identity)},
                  Area::errors};
 }
