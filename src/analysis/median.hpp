@@ -22,4 +22,21 @@ auto median_of(const Items& items, Measure measure) {
   return median_of(std::move(values));
 }
 
+// The value that half the weight lies below. No item counts for more than a few average ones.
+template <class Value>
+Value weighted_median_of(std::vector<std::pair<Value, double>> weighted) {
+  constexpr double kHeaviest = 4;
+  double sum = 0;
+  for (const auto& item : weighted) sum += item.second;
+  const double most = kHeaviest * sum / static_cast<double>(weighted.size());
+  double half = 0;
+  for (const auto& item : weighted) half += std::min(item.second, most) / 2;
+  std::sort(weighted.begin(), weighted.end());
+  for (const auto& item : weighted) {
+    half -= std::min(item.second, most);
+    if (half <= 0) return item.first;
+  }
+  return {};
+}
+
 }  // namespace warpglass

@@ -39,6 +39,17 @@ bool is_runtime_binary(std::string_view name) {
                                  "libtorch", "libc10", "libwarpglass"}));
 }
 
+std::string_view without_parameters(std::string_view function) {
+  if (function.ends_with(") const")) function.remove_suffix(6);
+  if (!function.ends_with(')') || function.ends_with("operator()")) return function;
+  int depth = 0;
+  for (std::size_t at = function.size(); at-- > 1;) {
+    depth += function[at] == ')' ? 1 : function[at] == '(' ? -1 : 0;
+    if (depth == 0) return function.substr(0, at);
+  }
+  return function;
+}
+
 // What the compiler leaves of a statically linked runtime in the user's own program.
 bool is_runtime_function(std::string_view function) {
   return function.empty() || role_of_call(function) != CallRole::other ||
@@ -110,8 +121,8 @@ std::vector<CodeLine> frames_of(const Catalog& catalog, StackId stack) {
 std::string describe(const CodeLine& line) {
   std::string place{base_name(line.file)};
   if (line.line > 0) place += fmt::format(":{}", line.line);
-  if (line.function.empty() || place.empty()) return line.function + place;
-  return fmt::format("{} ({})", line.function, place);
+  const std::string function{without_parameters(line.function)};
+  return function.empty() || place.empty() ? function + place : fmt::format("{} ({})", function, place);
 }
 
 }  // namespace warpglass

@@ -112,13 +112,13 @@ void write_processes(Page& page, const std::vector<Process>& processes) {
   TextTable table{{{"PID"}, {"Rank"}, {"Ended", TextColumn::text}, {"Command", TextColumn::text}}};
   std::size_t listed = 0;
   for (const Process& process : processes) {
-    if ((process.command.empty() && ending_of(process).empty()) || ++listed > kMostProcesses) continue;
+    if (++listed > kMostProcesses) continue;
     const std::string ending = ending_of(process);
     table.rows.push_back({std::to_string(process.pid),
                           process.rank ? std::to_string(*process.rank) : std::string(kNotAvailable),
                           ending.empty() ? std::string(kNotAvailable) : ending, process.command});
   }
-  if (table.rows.empty()) return;
+  if (std::all_of(processes.begin(), processes.end(), [](const Process& p) { return ending_of(p).empty(); })) return;
   page.heading("Processes");
   page.table(std::move(table));
   if (listed > kMostProcesses)

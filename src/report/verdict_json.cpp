@@ -50,6 +50,7 @@ void write_steps(JsonWriter& json, const Steps& steps, Time origin) {
   json.field("outliers", steps.outliers);
   json.field("pauses", steps.pauses.size());
   json.field("warm_up", steps.warm_up);
+  json.field("part_cycle", steps.part_cycle);
   json.field("uncovered", steps.uncovered);
   json.text_or_null("range", steps.range_name);
   json.objects("kinds", steps.kinds, [&](const StepKind& kind) {

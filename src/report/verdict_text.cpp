@@ -41,6 +41,8 @@ void write_unchecked(Page& page, const UncheckedCauses& unchecked) {
 std::string left_out(const Steps& steps) {
   std::vector<std::string> parts;
   if (steps.warm_up > 0) parts.push_back(count_of(steps.warm_up, "step", "steps") + " of warm-up");
+  if (steps.part_cycle > 0)
+    parts.push_back(count_of(steps.part_cycle, "step", "steps") + " short of a whole cycle of stalls");
   Duration paused{};
   for (const TimeRange pause : steps.pauses) paused += pause.length();
   if (!steps.pauses.empty())

@@ -141,8 +141,10 @@ std::string quiet_verdict(const TracedRun& run) {
     text += fmt::format(" That leaves out {} of waiting for requests.", format_duration(run.judged.awaiting_requests));
   }
   if (const Duration unexplained = run.idle(IdleCause::unexplained).time; unexplained > run.judged.wall() / 10) {
-    text += fmt::format(" For {} its work was queued and did not run: another program may be using it.",
-                        whole_percent(fraction(unexplained, run.judged.wall())));
+    text += fmt::format(
+        " For {} its work was queued and did not run: another program may be using it, or the trace may lack some "
+        "work.",
+        whole_percent(fraction(unexplained, run.judged.wall())));
   }
   if (fraction(time.exposed_copy, time.busy()) > kMostlyCopying)
     return text + " Its ceiling is the speed of its copies.";

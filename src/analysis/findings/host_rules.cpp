@@ -10,12 +10,26 @@ namespace {
 
 constexpr Duration kDispatchInAGraph = std::chrono::nanoseconds{500};
 
+constexpr std::int64_t kLaunchesBetweenRareWaits = 20;
+constexpr int kMostComputeForIdle = 3;
+
 bool is_mostly(Duration part, Duration whole) { return whole > Duration{} && part >= whole / 2; }
 
 // Workers that deliver their batches together make a loader stall in some steps only.
 bool loader_stalls_periodically(const TracedRun& run) {
   const IdleShare& stalls = run.idle(IdleCause::periodic_stall);
   return is_mostly(stalls.in_data_loader, stalls.time);
+}
+
+Duration lost_to_launches(const TracedRun& run) {
+  return run.idle(IdleCause::launch_overhead).time + run.idle(IdleCause::dispatch).time - run.device.graph_dispatch;
+}
+
+// A host that cannot keep up is behind after a wait as it is everywhere else. Fewer launches would cure both.
+bool waits_are_incidental(const TracedRun& run) {
+  return run.device.other_work >= kLaunchesBetweenRareWaits * run.device.waits.count &&
+         lost_to_launches(run) >= run.idle(IdleCause::blocking_sync).time &&
+         run.judged.time.compute < lost_to_launches(run) * kMostComputeForIdle;
 }
 
 void add_host_evidence(const IdleShare& idle, Finding& finding) {
@@ -62,7 +76,8 @@ std::optional<Finding> host_stall(const TracedRun& run) {
   const IdleShare& stall = *largest;
   finding->summary = fmt::format("The GPU waited for the host {}{}.", run.share(lost), in_place(stall.where));
   finding->evidence.push_back(
-      fmt::format("idle for {}, in {}{}; the longest was {}", run.each(stall.time), run.each(stall.gaps, "gap", "gaps"),
+      fmt::format("{}, of {} on average{}; the longest was {}", run.each(stall.gaps, "gap", "gaps"),
+                  format_duration(stall.time / std::max<std::int64_t>(stall.gaps, 1)),
                   stall.gaps_before_uploads * 2 >= stall.gaps ? ", mostly before a copy to the GPU" : "",
                   format_duration(stall.longest_gap.value_or(TimeRange{Time{}, Time{}}).length())));
   add_host_evidence(stall, *finding);
@@ -101,13 +116,14 @@ std::optional<Finding> periodic_stall(const TracedRun& run) {
 std::optional<Finding> launch_bound(const TracedRun& run) {
   const IdleFacts& device = run.device;
   const IdleShare& overhead = run.idle(IdleCause::launch_overhead);
-  const Duration lost = overhead.time + run.idle(IdleCause::dispatch).time - device.graph_dispatch;
+  const Duration lost =
+      lost_to_launches(run) + (waits_are_incidental(run) ? run.idle(IdleCause::blocking_sync).time : Duration{});
   auto finding = run.finding(Cause::launch_bound, lost - kDispatchInAGraph * device.other_work);
   if (!finding || device.kernels == 0) return std::nullopt;
 
   finding->summary = fmt::format("The kernels are too short to keep the GPU fed: it waited for launches {}{}.",
                                  run.share(lost), in_place(overhead.where));
-  finding->evidence = {fmt::format("{}, which run for {} on average", run.each(device.kernels, "kernel", "kernels"),
+  finding->evidence = {fmt::format("{}, of {} on average", run.each(device.kernels, "kernel", "kernels"),
                                    format_duration(run.judged.time.compute / device.kernels)),
                        fmt::format("each launch left the GPU idle for {} on average",
                                    format_duration(lost / std::max<std::int64_t>(device.other_work, 1)))};
@@ -127,26 +143,24 @@ std::optional<Finding> blocking_sync(const TracedRun& run) {
   const CopyShare& scalars = run.device.copies[CopyClass::scalar];
   const Duration lost = idle.time + run.exposed(CopyClass::scalar);
   auto finding = run.finding(Cause::blocking_sync, lost);
-  if (!finding) return finding;
+  if (!finding || waits_are_incidental(run)) return std::nullopt;
 
   finding->where = idle.where ? idle.where : scalars.where;
   finding->summary = fmt::format("The host keeps waiting for the GPU, which then runs dry: that cost {}{}.",
                                  run.share(lost), in_place(finding->where));
   if (run.device.waits.count > 0) {
-    finding->evidence.push_back(fmt::format("{}, which block the host for {}",
+    finding->evidence.push_back(fmt::format("{}, blocking the host for {}",
                                             run.each(run.device.waits.count, "wait", "waits"),
                                             run.each(run.device.waits.time)));
   }
   if (scalars.count > 0) {
-    finding->evidence.push_back(run.each(scalars.count, "copy", "copies") +
-                                " of a single value to the host, as .item() makes");
+    finding->evidence.push_back(run.each(scalars.count, "read", "reads") + ", each of a single value, as by .item()");
   }
   finding->evidence.push_back(fmt::format("the GPU was idle for {} after {}", run.each(idle.time),
                                           idle.activity.empty() ? "the waits" : idle.activity));
-  finding->advice = scalars.count > 0
-                        ? "Keep results on the GPU and read them together, or every so many steps. .item(), "
-                          ".cpu(), print and `if tensor:` each wait."
-                        : "Queue more work before each wait, and wait only when the host needs a result.";
+  finding->advice = scalars.count > 0 ? "Keep results on the GPU and read them together, or every so many steps: "
+                                        ".item(), .cpu(), printing a tensor and branching on one all wait."
+                                      : "Queue more work before each wait, and wait only when the host needs a result.";
   finding->example = idle.longest_gap;
   return finding;
 }
@@ -162,9 +176,13 @@ std::optional<Finding> allocator_churn(const TracedRun& run) {
 
   finding->summary = fmt::format("The GPU waited for memory to be freed and allocated again {}{}.",
                                  run.share(idle.time), in_place(idle.where));
-  finding->evidence = {fmt::format("{}, taking {}", run.each(allocations.count, "allocation", "allocations"),
-                                   run.each(allocations.time)),
-                       fmt::format("{}, taking {}", run.each(frees.count, "free", "frees"), run.each(frees.time))};
+  const auto calls = [&](const CallShare& share, std::string_view one, std::string_view many) {
+    return share.count == 0 ? ""
+                            : fmt::format("{}, of {} on average", run.each(share.count, one, many),
+                                          format_duration(share.time / share.count));
+  };
+  finding->evidence = {calls(allocations, "allocation", "allocations"), calls(frees, "free", "frees")};
+  std::erase(finding->evidence, "");
   finding->advice =
       "Allocate buffers once and reuse them. In PyTorch, do not call torch.cuda.empty_cache() in the loop; if the "
       "pool is running out, set PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True.";

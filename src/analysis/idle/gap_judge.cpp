@@ -15,6 +15,7 @@ constexpr int kStallPartOfStep = 4;
 constexpr std::int64_t kFewKernels = 8;
 constexpr Duration kLongestDispatch = 200us;
 constexpr Duration kSlowLaunch = 2ms;  // which loads or compiles its kernel
+constexpr Duration kRetirement = 1us;
 constexpr Duration kBlockingCall = 20us;
 constexpr Duration kLongestLeadWithoutSteps = 50ms;
 // After a wait the queue is empty, and the first launches are felt whatever lead was lost.
@@ -100,6 +101,10 @@ void GapJudge::judge_late(TimeRange gap) {
 void GapJudge::judge_quiet(TimeRange stretch, Time quiet_since) {
   const TimeRange whole{std::min(quiet_since, stretch.start), stretch.end};
   if (whole.length() < shortest_stall_ || ledger_.seen(whole) < shortest_stall_) return judge_pace(stretch, {});
+
+  // The driver and the tracer retire each piece of work that a wait has seen end, just after it returns.
+  const bool follows_wait = work_since_block_ == 0 && whole.start <= blocked_until_ && work_between_blocks_ < kLongAgo;
+  if (follows_wait && whole.length() < kRetirement * work_between_blocks_) return judge_pace(stretch, {});
 
   // Host work that prepares no input, and that only the reading of one number keeps from overlapping the device's.
   if (blocker_.reads_scalar && work_since_block_ == 0 && !next_.is_upload && lead_ >= stretch.length()) {

@@ -113,13 +113,17 @@ class Search {
   }
 
  private:
+  double weight_of(std::size_t after, std::size_t last) const {
+    return weight_before_[last + 1] - weight_before_[after + 1];
+  }
+
   Candidate measure(NameId name, const Positions& at, std::size_t stride) const {
     const std::size_t phase = (at.size() - 1) % stride;
-    std::vector<std::size_t> lengths;
+    std::vector<std::pair<std::size_t, double>> lengths;
     for (std::size_t index = phase + stride; index < at.size(); index += stride) {
-      lengths.push_back(at[index] - at[index - stride]);
+      lengths.emplace_back(at[index] - at[index - stride], weight_of(at[index - stride], at[index]));
     }
-    const auto usual = static_cast<double>(median_of(lengths));
+    const auto usual = static_cast<double>(weighted_median_of(lengths));
     Candidate candidate{.rhythm = {.anchor = name, .stride = stride, .phase = phase}, .last = at.back()};
     std::vector<double> times;
     double weight = 0;
@@ -127,7 +131,7 @@ class Search {
       const std::size_t from = at[index - stride];
       const std::size_t to = at[index];
       if (std::abs(static_cast<double>(to - from) - usual) > kLengthTolerance * usual) continue;
-      weight += weight_before_[to + 1] - weight_before_[from + 1];
+      weight += weight_of(from, to);
       times.push_back(seconds(beats_[to].start - beats_[from].start));
       if (static_cast<double>(to - from) == usual)
         std::tie(candidate.example, candidate.rhythm.beats) = std::pair{to, to - from};

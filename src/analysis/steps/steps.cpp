@@ -14,7 +14,7 @@ constexpr double kSlowWarmUp = 1.5;
 constexpr std::size_t kMostWarmUpSteps = 8;  // or a tenth of all, if that is more
 constexpr std::size_t kFewestOfAKind = 3;
 constexpr double kKindKernelRatio = 1.5;
-constexpr double kKindComputeRatio = 4;
+constexpr double kKindComputeRatio = 9;
 constexpr std::size_t kMostKinds = 4;
 
 constexpr int kOutlierFactor = 2;
@@ -23,6 +23,8 @@ constexpr std::size_t kMostPauses = 3;
 constexpr std::size_t kFewestStepsForOutliers = 4;
 
 constexpr double kStallOfAStep = 0.5;
+constexpr double kStallOverUsual = 2;  // so that a stall in every step does not count for being uneven
+constexpr double kLeastStalledShare = 0.05;
 constexpr Duration kShortestStall = 200us;
 constexpr std::size_t kShortestStallPeriod = 3;
 constexpr double kRegularShare = 0.75;
@@ -44,7 +46,7 @@ class KindOf {
   using Key = std::pair<long, long>;
 
   explicit KindOf(const std::vector<Step>& steps)
-      : kernels_(median_of(steps, kernels_of)), compute_(median_of(steps, compute_of)) {}
+      : kernels_(usual(steps, kernels_of)), compute_(usual(steps, compute_of)) {}
 
   Key operator()(const Step& step) const {
     return {std::lround(std::log(kernels_of(step) / kernels_) / std::log(kKindKernelRatio)),
@@ -54,6 +56,13 @@ class KindOf {
  private:
   static double kernels_of(const Step& step) { return static_cast<double>(std::max<std::int64_t>(step.kernels, 1)); }
   static double compute_of(const Step& step) { return seconds(step.time.compute + 10us); }
+  // By kernels, since start-up may launch the anchor more often than the steps do.
+  static double usual(const std::vector<Step>& steps, double (*measure)(const Step&)) {
+    std::vector<std::pair<double, double>> values;
+    values.reserve(steps.size());
+    for (const Step& step : steps) values.emplace_back(measure(step), kernels_of(step));
+    return weighted_median_of(std::move(values));
+  }
 
   double kernels_;
   double compute_;
@@ -107,7 +116,8 @@ struct Stalled {
 
 Stalled find_stalled(const std::vector<Step>& steps) {
   Stalled stalled{.usual = median_of(steps, [](const Step& step) { return step.stalled(); })};
-  const Duration least = std::max(scaled(median_duration(steps), kStallOfAStep), kShortestStall);
+  const Duration least =
+      std::max({scaled(median_duration(steps), kStallOfAStep), scaled(stalled.usual, kStallOverUsual), kShortestStall});
   for (std::size_t index = 0; index < steps.size(); ++index) {
     if (steps[index].stalled() - stalled.usual < least) continue;
     if (stalled.steps.empty() || stalled.steps.back() + 1 != index) stalled.firsts.push_back(index);
@@ -174,6 +184,8 @@ std::optional<RecurringStalls> recurring_stalls(const std::vector<Step>& steps, 
     stalls.lost += steps[index].stalled() - stalled.usual;
     ranges.push_back(steps[index].range);
   }
+  if (fraction(stalls.lost, steps.back().range.end - steps.front().range.start) < kLeastStalledShare)
+    return std::nullopt;
   stalls.steps = Intervals{std::move(ranges)};
   return stalls;
 }
@@ -227,10 +239,10 @@ std::optional<Steps> steady_steps(CutSteps cut) {
   const std::size_t uncovered = std::erase_if(steps, [](const Step& step) { return !step.covered; });
   if (steps.empty()) return std::nullopt;
 
-  std::size_t warm_up = trim_ends(steps);
+  const std::size_t warm_up = trim_ends(steps);
   Steps steady{
       .range_name = std::move(cut.range_name), .pauses = take_pauses(steps), .steps_in_each = cut.steps_in_each};
-  warm_up += trim_to_whole_cycles(steps);
+  steady.part_cycle = static_cast<std::int64_t>(trim_to_whole_cycles(steps)) * cut.steps_in_each;
   // The first step that kernels alone reveal has no start, and so is not among those that were cut.
   steady.warm_up = static_cast<std::int64_t>(warm_up) * cut.steps_in_each + (steady.range_name.empty() ? 1 : 0);
   steady.uncovered = static_cast<std::int64_t>(uncovered) * cut.steps_in_each;

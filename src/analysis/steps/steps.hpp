@@ -45,6 +45,7 @@ struct Steps {
   std::int64_t count = 0;
   DurationStatistics times;
   std::int64_t warm_up = 0;
+  std::int64_t part_cycle = 0;    // left out, so that the rest are whole cycles of a regular stall
   std::int64_t uncovered = 0;     // left out, since the tracer did not see all of them
   std::vector<TimeRange> pauses;  // left out, since nothing like them recurs
   std::int64_t outliers = 0;      // over twice the median, pauses included
