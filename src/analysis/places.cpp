@@ -74,12 +74,17 @@ bool is_users_file(std::string_view file) {
 PlaceId Places::of_stack(StackId stack) {
   if (!is_set(stack)) return {};
   const auto [entry, is_new] = of_stacks_.try_emplace(stack);
+  std::optional<std::int64_t> inner_line;
   for (std::size_t depth = 0; is_new && is_set(stack) && depth < kMostFrames; ++depth) {
     const Stack& frame = catalog_.stacks[stack];
     const std::string_view file = catalog_.text(frame.file);
     const std::string_view function = catalog_.text(frame.function);
     if (is_users_file(file) && (file.ends_with(".py") || !is_runtime_function(function))) {
-      return entry->second = intern(file, frame.line, function);
+      // A comprehension is part of the function that it is written in.
+      const Stack& caller = catalog_.stacks[frame.caller];
+      const bool is_part = (function == "<genexpr>" || function.ends_with("comp>")) && caller.file == frame.file;
+      if (!is_part) return entry->second = intern(file, inner_line.value_or(frame.line), function);
+      inner_line = inner_line.value_or(frame.line);
     }
     stack = frame.caller;
   }

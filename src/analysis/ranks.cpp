@@ -1,5 +1,7 @@
 #include "analysis/ranks.hpp"
 
+#include <cmath>
+
 #include "analysis/kernels/distribution.hpp"
 #include "analysis/median.hpp"
 #include "base/numbers.hpp"
@@ -7,116 +9,129 @@
 namespace warpglass {
 namespace {
 
-using namespace std::chrono_literals;
-using Collectives = std::vector<TimeRange>;
+constexpr std::ptrdiff_t kMostShift = 32;  // in collectives, either way from where the clocks or the order say
+constexpr std::ptrdiff_t kGuides = 6;      // the collectives that offsets are tried from
+constexpr std::ptrdiff_t kCollectivesToCompare = 256;
+constexpr double kTogetherNs = 20e3;
+constexpr double kApartNs = 200e3;
+constexpr double kApartOfLength = 0.1;
+// Steps repeat, so an offset of a whole step fits nearly as well as the true one. The clocks then decide.
+constexpr double kNearlyAsGood = 0.8;
 
-constexpr std::ptrdiff_t kMostShift = 32;  // in collectives, either way from where the clocks say
-constexpr std::ptrdiff_t kCollectivesToCompare = 512;
-constexpr Duration kSurelyTogether = 50us;
-// A shift that the clocks speak against must fit this much better.
-constexpr int kBetterFit = 3;
+// Times are doubles from the start of the steady part, so that no file's claims can overflow them.
+struct Collective {
+  double start = 0;
+  double end = 0;
 
-// Collective `i` of the first rank is collective `i + shift` of another.
-struct Match {
-  std::ptrdiff_t shift = 0;
-  Duration offset{};
-  Duration error{};
+  double length() const { return end - start; }
 };
+using Collectives = std::vector<Collective>;  // in order of their end
 
-Duration distance(Duration a, Duration b) {
-  return rounded_duration(std::abs(static_cast<double>(a.count()) - static_cast<double>(b.count())));
+Collectives in_order_of_end(const std::vector<TimeRange>& ranges, Time origin) {
+  Collectives collectives;
+  collectives.reserve(ranges.size());
+  for (const TimeRange range : ranges) {
+    collectives.push_back(
+        {static_cast<double>((range.start - origin).count()), static_cast<double>((range.end - origin).count())});
+  }
+  std::sort(collectives.begin(), collectives.end(), [](Collective a, Collective b) { return a.end < b.end; });
+  return collectives;
 }
 
-std::optional<Match> match_at(const Collectives& first, const Collectives& other, std::ptrdiff_t shift) {
-  const std::ptrdiff_t from = std::max<std::ptrdiff_t>(0, -shift);
-  const std::ptrdiff_t to = std::min({std::ssize(first), std::ssize(other) - shift, from + kCollectivesToCompare});
-  const std::ptrdiff_t most = std::min({std::ssize(first), std::ssize(other), kCollectivesToCompare});
-  if (to - from < std::max<std::ptrdiff_t>(2, most / 2)) return std::nullopt;
-  std::vector<Duration> offsets;
-  for (std::ptrdiff_t index = from; index < to; ++index) offsets.push_back(first[index].end - other[index + shift].end);
-  const Duration offset = median_of(offsets);
-  Distribution errors;
-  for (const Duration each : offsets) errors.add(distance(each, offset));
-  return Match{shift, offset, errors.quantile(0.75)};
+std::ptrdiff_t nearest_to(const Collectives& collectives, double end) {
+  const auto after =
+      std::partition_point(collectives.begin(), collectives.end() - 1, [&](Collective c) { return c.end < end; });
+  const bool earlier_is_nearer = after != collectives.begin() && end - (after - 1)->end < after->end - end;
+  return after - collectives.begin() - (earlier_is_nearer ? 1 : 0);
 }
 
-std::ptrdiff_t nearest_to(const Collectives& collectives, Time end) {
-  return std::min_element(collectives.begin(), collectives.end(),
-                          [&](TimeRange a, TimeRange b) { return abs(a.end - end) < abs(b.end - end); }) -
-         collectives.begin();
-}
-
-std::optional<Match> best_match(const Collectives& first, const Collectives& other) {
-  const std::ptrdiff_t middle = std::min(std::ssize(first), kCollectivesToCompare) / 2;
-  const std::ptrdiff_t likely = nearest_to(other, first[middle].end) - middle;
-  std::vector<Match> matches;
-  // Clocks that are far apart point to no collective at all, but the ranks may still have started together.
-  for (const std::ptrdiff_t centre : {likely, std::ptrdiff_t{0}}) {
-    for (std::ptrdiff_t shift = centre - kMostShift; shift <= centre + kMostShift; ++shift) {
-      if (const auto match = match_at(first, other, shift)) matches.push_back(*match);
+// What to add to the other rank's times for most of its collectives to end with the first rank's.
+double best_offset(const Collectives& first, const Collectives& other) {
+  const std::ptrdiff_t compared = std::min(std::ssize(first), kCollectivesToCompare);
+  std::vector<std::pair<double, double>> fits;  // how well, and the offset
+  for (std::ptrdiff_t guide = 0; guide < compared; guide += divided_up(compared, kGuides)) {
+    for (const std::ptrdiff_t centre : {nearest_to(other, first[guide].end), guide}) {
+      const std::ptrdiff_t last = std::min(centre + kMostShift, std::ssize(other) - 1);
+      for (std::ptrdiff_t partner = std::max<std::ptrdiff_t>(centre - kMostShift, 0); partner <= last; ++partner) {
+        auto& [fit, offset] = fits.emplace_back(0, first[guide].end - other[partner].end);
+        for (const Collective own : std::span{first}.first(compared)) {
+          fit += 1 / (1 + std::abs(other[nearest_to(other, own.end - offset)].end + offset - own.end) / kTogetherNs);
+        }
+      }
     }
   }
-  if (matches.empty()) return std::nullopt;
-  Duration least = Duration::max();
-  for (const Match& match : matches) least = std::min(least, match.error);
-  std::erase_if(matches,
-                [&](const Match& match) { return match.error / kBetterFit > least && match.error > kSurelyTogether; });
-  return *std::min_element(matches.begin(), matches.end(),
-                           [](const Match& a, const Match& b) { return abs(a.offset) < abs(b.offset); });
+  const double best = std::max_element(fits.begin(), fits.end())->first;
+  std::erase_if(fits, [&](const auto& fit) { return fit.first < kNearlyAsGood * best; });
+  return std::min_element(fits.begin(), fits.end(),
+                          [](const auto& a, const auto& b) { return std::abs(a.second) < std::abs(b.second); })
+      ->second;
 }
 
 struct Member {
   RankFacts* facts = nullptr;
-  const Collectives* collectives = nullptr;
-  std::ptrdiff_t shift = 0;
+  Collectives collectives;
+  double offset = 0;
 
-  TimeRange own(std::ptrdiff_t index) const { return (*collectives)[index + shift]; }
-  // In nanoseconds from an origin on the first rank's clock.
-  double arrival(std::ptrdiff_t index, Time origin) const {
-    return static_cast<double>((own(index).start - origin).count()) +
-           static_cast<double>(facts->clock_offset.value_or(Duration{}).count());
+  // Its part in one of the first rank's collectives, on that rank's clock.
+  std::optional<Collective> part_in(Collective whole) const {
+    const Collective own = collectives[nearest_to(collectives, whole.end - offset)];
+    const double most_apart = std::max(kApartNs, kApartOfLength * std::max(own.length(), whole.length()));
+    if (std::abs(own.end + offset - whole.end) > most_apart) return std::nullopt;
+    return Collective{own.start + offset, own.end + offset};
   }
 };
 
-void judge_collective(const std::vector<Member>& members, std::ptrdiff_t index) {
+// Gives false for a rank that shares too few collectives with the first.
+bool align(Member& member, const Collectives& first, bool is_other_host) {
+  if (is_other_host) member.offset = best_offset(first, member.collectives);
+  std::vector<double> differences;
+  for (const Collective whole : first) {
+    if (const auto part = member.part_in(whole)) differences.push_back(whole.end - part->end);
+  }
+  if (differences.size() < std::max<std::size_t>(2, std::min(first.size(), member.collectives.size()) / 4))
+    return false;
+  if (!is_other_host) return true;
+  const double rest = median_of(differences);
+  member.offset += rest;
+  Distribution errors;
+  for (const double difference : differences) errors.add(rounded_duration(std::abs(difference - rest)));
+  member.facts->clock_offset =
+      Duration{std::llround(std::clamp<double>(member.offset, -kMaxNanoseconds, kMaxNanoseconds))};
+  member.facts->clock_error = errors.quantile(0.9);
+  return true;
+}
+
+// Gives false unless every rank took part.
+bool judge_collective(const std::vector<Member>& members, Collective whole, Time origin) {
   std::vector<double> arrivals;
-  arrivals.reserve(members.size());
-  for (const Member& member : members) arrivals.push_back(member.arrival(index, members[0].own(index).start));
+  for (const Member& member : members) {
+    const auto part = member.part_in(whole);
+    if (!part) return false;
+    arrivals.push_back(part->start);
+  }
   const auto last = std::max_element(arrivals.begin(), arrivals.end());
-  Duration longest_wait{};
   for (std::size_t rank = 0; rank < members.size(); ++rank) {
-    // No rank waits for longer than its kernel ran.
-    const Duration wait = std::min(rounded_duration(*last - arrivals[rank]), members[rank].own(index).length());
-    add_saturating(members[rank].facts->waited, wait);
-    longest_wait = std::max(longest_wait, wait);
+    add_saturating(members[rank].facts->waited, rounded_duration(*last - arrivals[rank]));
   }
   const Member& late = members[last - arrivals.begin()];
-  const Duration delay = std::min(rounded_duration(*last - median_of(arrivals)), longest_wait);
+  const Duration delay = rounded_duration(*last - median_of(arrivals));
   RankFacts& facts = *late.facts;
   ++facts.arrived_last;
   add_saturating(facts.held_up, delay);
-  const Time arrived = late.own(index).start;
+  const Time arrived = origin + rounded_duration(*last - late.offset);
   if (!facts.worst_delay || delay > facts.worst_delay->length()) facts.worst_delay = {arrived - delay, arrived};
+  return true;
 }
 
-void judge_collectives(const std::vector<Member>& members, Ranks& ranks) {
-  std::ptrdiff_t from = 0;
-  std::ptrdiff_t to = std::ssize(*members[0].collectives);
-  for (const Member& member : members) {
-    from = std::max(from, -member.shift);
-    to = std::min(to, std::ssize(*member.collectives) - member.shift);
+void judge_collectives(const std::vector<Member>& members, Time origin, Ranks& ranks) {
+  std::optional<double> start;
+  for (const Collective whole : members[0].collectives) {
+    if (!judge_collective(members, whole, origin)) continue;
+    ++ranks.collectives;
+    start = std::min(start.value_or(whole.start), whole.start);
+    ranks.matched_span = rounded_duration(whole.end - *start);
   }
-  if (to <= from) return;
-  for (std::ptrdiff_t index = from; index < to; ++index) judge_collective(members, index);
-  ranks.collectives = to - from;
-  for (const Member& member : members) member.facts->is_matched = true;
-  Time start = Time::max();
-  Time end = Time::min();
-  for (std::ptrdiff_t index = from; index < to; ++index) {
-    start = std::min(start, members[0].own(index).start);
-    end = std::max(end, members[0].own(index).end);
-  }
-  ranks.matched_span = end - start;
+  for (const Member& member : members) member.facts->is_matched = ranks.collectives > 0;
 }
 
 }  // namespace
@@ -149,18 +164,13 @@ Ranks CollectiveFold::finish(const std::vector<DeviceTotals>& devices) const {
     if (tally == tallies_.end()) continue;
     RankFacts& facts =
         result.ranks.emplace_back(RankFacts{.device = device.id, .communication = tally->second.covered});
-    const Collectives& collectives = tally->second.collectives;
-    if (collectives.empty()) continue;
-    if (members.empty()) {
-      first_host = device.device.host;
-      members.push_back({&facts, &collectives});
-    } else if (const auto match = best_match(*members[0].collectives, collectives)) {
-      if (device.device.host != first_host)
-        std::tie(facts.clock_offset, facts.clock_error) = std::pair{match->offset, match->error};
-      members.push_back({&facts, &collectives, match->shift});
-    }
+    if (tally->second.collectives.empty()) continue;
+    if (members.empty()) first_host = device.device.host;
+    Member member{&facts, in_order_of_end(tally->second.collectives, from_)};
+    if (members.empty() || align(member, members[0].collectives, device.device.host != first_host))
+      members.push_back(std::move(member));
   }
-  if (members.size() > 1) judge_collectives(members, result);
+  if (members.size() > 1) judge_collectives(members, from_, result);
   return result;
 }
 

@@ -9,6 +9,7 @@ namespace warpglass {
 namespace {
 
 constexpr Duration kShortestHang = std::chrono::seconds{3};
+constexpr Duration kShortestSeenSilence = std::chrono::milliseconds{500};
 constexpr int kStepsOfSilence = 10;
 constexpr std::size_t kMostListed = 8;
 constexpr std::size_t kFramesShown = 4;
@@ -119,6 +120,14 @@ bool is_stuck(const ProcessEnding& ending, Duration silence) {
   return ending.state.starts_with(kWaitingSample) && ending.in_that_place >= silence / 2 && !awaits_requests(ending);
 }
 
+// A tracer that is on in windows must have seen the silence for a while. One that is killed is off from its last
+// record.
+bool may_have_worked_unseen(const Facts& facts, TimeRange silence) {
+  const DeviceTotals* device = facts.judged ? facts.totals.device(facts.judged->device) : nullptr;
+  if (!device || device->untraced() == Duration{}) return false;
+  return silence.length() - device->coverage.blind.within(silence) < kShortestSeenSilence;
+}
+
 std::string state_of(const ProcessEnding& ending) {
   const Process& process = ending.process;
   std::string text = process.rank ? fmt::format("rank {}", *process.rank) : fmt::format("process {}", process.pid);
@@ -151,7 +160,10 @@ std::optional<Finding> failed_call(const Facts& facts) {
   // The first is the cause: after a fault on the device, every later call fails too.
   const FailedCall& first = failures.front();
   Finding finding{.cause = Cause::failed_call, .where = first.where, .example = first.first};
-  finding.summary = what_failed(first) + in_place(first.where) + ".";
+  finding.summary =
+      what_failed(first) +
+      (first.where && first.where_is_nearest ? ", at or just after " + describe(*first.where) : in_place(first.where)) +
+      ".";
   finding.evidence.push_back(fmt::format("it failed {}, first {} into the recording",
                                          first.count == 1 ? "once" : format_count(first.count) + " times",
                                          format_duration(first.first.start - facts.origin)));
@@ -175,8 +187,7 @@ std::optional<Finding> hang(const Facts& facts) {
   if (silence.length() < kShortestHang ||
       (facts.steps && silence.length() / kStepsOfSilence < facts.steps->times.median))
     return std::nullopt;
-  if (facts.judged && facts.totals.device(facts.judged->device)->coverage.blind.within(silence) > silence.length() / 2)
-    return std::nullopt;
+  if (may_have_worked_unseen(facts, silence)) return std::nullopt;
   const auto stuck = std::find_if(processes.begin(), processes.end(),
                                   [&](const ProcessEnding& p) { return is_stuck(p, silence.length()); });
   if (stuck == processes.end()) return std::nullopt;

@@ -25,6 +25,7 @@ constexpr std::size_t kFewestStepsForOutliers = 4;
 constexpr double kStallOfAStep = 0.5;
 constexpr double kStallOverUsual = 2;  // so that a stall in every step does not count for being uneven
 constexpr double kLeastStalledShare = 0.05;
+constexpr Duration kLongestHiccup = 20ms;  // of a scheduler, two of which are no pattern
 constexpr Duration kShortestStall = 200us;
 constexpr std::size_t kShortestStallPeriod = 3;
 constexpr double kRegularShare = 0.75;
@@ -186,6 +187,7 @@ std::optional<RecurringStalls> recurring_stalls(const std::vector<Step>& steps, 
   }
   if (fraction(stalls.lost, steps.back().range.end - steps.front().range.start) < kLeastStalledShare)
     return std::nullopt;
+  if (stalls.count == 2 && stalls.lost < 2 * kLongestHiccup) return std::nullopt;
   stalls.steps = Intervals{std::move(ranges)};
   return stalls;
 }
