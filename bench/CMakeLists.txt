@@ -12,6 +12,7 @@ endfunction()
 benchmark_program(monitor_cost warpglass_health warpglass_sensors)
 benchmark_program(tracer_delay warpglass_engine)
 benchmark_program(stack_cost warpglass_stacks)
+benchmark_program(verdict_recording warpglass_store)
 
 add_library(cupti_floor MODULE cupti_floor.cpp)
 target_link_libraries(cupti_floor PRIVATE warpglass_tracer_parts)

@@ -4,7 +4,7 @@ warpglass_library(analysis_basics SOURCES coverage.cpp intervals.cpp vocabulary.
 add_subdirectory(kernels)
 
 warpglass_library(analysis
-  SOURCES analysis.cpp caveats.cpp endings.cpp growth.cpp places.cpp ranks.cpp run_fold.cpp
+  SOURCES allocation_stacks.cpp analysis.cpp caveats.cpp endings.cpp growth.cpp places.cpp ranks.cpp run_fold.cpp
           findings/failure_rules.cpp findings/findings.cpp findings/host_rules.cpp findings/run_rules.cpp
           findings/traced_run.cpp findings/transfer_rules.cpp
           idle/gap_judge.cpp idle/host_history.cpp idle/idle_fold.cpp idle/ledger.cpp idle/request_waits.cpp
@@ -14,4 +14,6 @@ warpglass_library(analysis
   USES warpglass_health warpglass_kernels)
 add_subdirectory(diff)
 
-warpglass_tests(analysis SOURCES totals/totals_test.cpp USES warpglass_analysis warpglass_formats)
+warpglass_tests(analysis
+  SOURCES findings/findings_test.cpp steps/steps_test.cpp totals/totals_test.cpp
+  USES warpglass_analysis warpglass_formats Boost::json)

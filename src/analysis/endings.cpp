@@ -7,7 +7,6 @@ namespace warpglass {
 namespace {
 
 constexpr std::size_t kMostUnfinished = 1 << 14;
-constexpr Duration kNearSample = std::chrono::milliseconds{50};
 
 }  // namespace
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "analysis/allocation_stacks.hpp"
 #include "analysis/idle/ledger.hpp"
 
 namespace warpglass {
@@ -121,7 +122,7 @@ Result<std::optional<MemoryGrowth>> find_growth(const Reader& reader, Places& pl
 
   std::map<MemoryKind, Levels> levels;
   std::map<MemoryKind, Votes<PlaceId>> sites;
-  const Status status = for_each_row(reader.allocations({.range = {.end = range.end}}), [&](const Allocation& row) {
+  const Status status = for_each_allocation(reader, {.end = range.end}, places, [&](const Allocation& row) {
     if (row.device != device.id || row.kind == MemoryKind::host || row.kind == MemoryKind::pinned) return;
     Levels& level = levels.try_emplace(row.kind, marks).first->second;
     level.set(row.start, level.now() + static_cast<double>(row.bytes));

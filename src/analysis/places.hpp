@@ -13,6 +13,9 @@ namespace warpglass {
 // Whether a frame's file is the user's own, and not a framework's, the standard library's or the system's.
 bool is_users_file(std::string_view file);
 
+// How old a sampled stack may be and still stand for where a call was made.
+inline constexpr Duration kNearSample = std::chrono::milliseconds{50};
+
 enum class PlaceId : std::uint32_t {};
 
 // The lines of the user's code that stacks and Python frames lead to. The zero id means that there is none.

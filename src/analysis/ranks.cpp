@@ -95,8 +95,7 @@ bool align(Member& member, const Collectives& first, bool is_other_host) {
   member.offset += rest;
   Distribution errors;
   for (const double difference : differences) errors.add(rounded_duration(std::abs(difference - rest)));
-  member.facts->clock_offset =
-      Duration{std::llround(std::clamp<double>(member.offset, -kMaxNanoseconds, kMaxNanoseconds))};
+  member.facts->clock_offset = rounded_duration(member.offset);
   member.facts->clock_error = errors.quantile(0.9);
   return true;
 }

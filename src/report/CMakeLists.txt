@@ -4,4 +4,5 @@ warpglass_library(report
           diff_json.cpp diff_text.cpp health_json.cpp health_text.cpp kernel_detail.cpp kernel_table.cpp
   USES warpglass_analysis warpglass_diff)
 
+warpglass_tests(report SOURCES report_test.cpp USES warpglass_report Boost::json)
 warpglass_tests(kernel_report SOURCES kernel_report_test.cpp USES warpglass_report Boost::json)

@@ -1,5 +1,6 @@
 #include "analysis/totals/totals.hpp"
 
+#include "analysis/allocation_stacks.hpp"
 #include "analysis/recent_links.hpp"
 
 namespace warpglass {
@@ -111,7 +112,7 @@ Result<Totals> add_up(const Reader& reader, const Vocabulary& words, Places& pla
   });
   if (status) status = for_each_row(reader.events(query), extend);
   if (status) {
-    status = for_each_row(reader.allocations(query), [&](const Allocation& allocation) {
+    status = for_each_allocation(reader, window, places, [&](const Allocation& allocation) {
       extend(allocation);
       memory.add(allocation);
     });

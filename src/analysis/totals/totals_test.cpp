@@ -1,9 +1,8 @@
 #include <filesystem>
 
-#include "analysis/analysis.hpp"
+#include "analysis/simulation_test.hpp"
 #include "base/decimal.hpp"
 #include "formats/import.hpp"
-#include "support/simulated_run.hpp"
 
 namespace warpglass::test {
 namespace {
@@ -13,15 +12,11 @@ using testing::ElementsAre;
 using testing::Field;
 using testing::HasSubstr;
 
-class TotalsTest : public testing::Test {
+class TotalsTest : public SimulationTest {
  protected:
   void place(SpanKind kind, std::string_view name, Duration start, Duration duration) {
     program.place({.start = Time{start}, .duration = duration, .name = program.name(name), .kind = kind});
   }
-  Analysis analysed() { return must(analyse(recording.read())); }
-
-  MemoryRecording recording;
-  SimulatedProgram program{recording};
 };
 
 auto only_caveat(CaveatKind kind, std::int64_t count) {

@@ -1,0 +1,46 @@
+#include "analysis/allocation_stacks.hpp"
+
+#include "analysis/merged_rows.hpp"
+
+namespace warpglass {
+namespace {
+
+class StackLender {
+ public:
+  StackLender(const Catalog& catalog, Places& places, FunctionRef<void(const Allocation&)> visit)
+      : catalog_(catalog),
+        places_(places),
+        visit_(visit),
+        latest_(catalog.processes.id_limit()),
+        of_thread_(catalog.tracks.id_limit()) {}
+
+  void operator()(const Event& sample) {
+    if (!is_set(places_.of_stack(sample.stack))) return;
+    Event& latest = latest_[index_of(catalog_.tracks[sample.track].process)];
+    const bool has_moved = std::exchange(of_thread_[index_of(sample.track)], sample.stack) != sample.stack;
+    if (has_moved || sample.track == latest.track || catalog_.text(sample.name) == kRunningSample) latest = sample;
+  }
+
+  void operator()(Allocation allocation) const {
+    const Event& latest = latest_[index_of(allocation.process)];
+    if (!is_set(allocation.stack) && allocation.start - latest.start <= kNearSample) allocation.stack = latest.stack;
+    visit_(allocation);
+  }
+
+ private:
+  const Catalog& catalog_;
+  Places& places_;
+  FunctionRef<void(const Allocation&)> visit_;
+  std::vector<Event> latest_;  // by process
+  std::vector<StackId> of_thread_;
+};
+
+}  // namespace
+
+Status for_each_allocation(const Reader& reader, TimeRange range, Places& places,
+                           FunctionRef<void(const Allocation&)> visit) {
+  const Query query{.range = range};
+  return for_each_merged(StackLender{reader.catalog(), places, visit}, reader.events(query), reader.allocations(query));
+}
+
+}  // namespace warpglass

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "analysis/places.hpp"
+#include "base/function_ref.hpp"
+#include "model/reader.hpp"
+
+namespace warpglass {
+
+// Visits allocations in order. One that has no stack gets the one that was last sampled in its process, from the thread
+// that was last seen to get on with the user's code.
+Status for_each_allocation(const Reader& reader, TimeRange range, Places& places,
+                           FunctionRef<void(const Allocation&)> visit);
+
+}  // namespace warpglass
