@@ -8,17 +8,11 @@ namespace {
 class StackLender {
  public:
   StackLender(const Catalog& catalog, Places& places, FunctionRef<void(const Allocation&)> visit)
-      : catalog_(catalog),
-        places_(places),
-        visit_(visit),
-        latest_(catalog.processes.id_limit()),
-        of_thread_(catalog.tracks.id_limit()) {}
+      : catalog_(catalog), places_(places), visit_(visit), latest_(catalog.processes.id_limit()) {}
 
   void operator()(const Event& sample) {
-    if (!is_set(places_.of_stack(sample.stack))) return;
-    Event& latest = latest_[index_of(catalog_.tracks[sample.track].process)];
-    const bool has_moved = std::exchange(of_thread_[index_of(sample.track)], sample.stack) != sample.stack;
-    if (has_moved || sample.track == latest.track || catalog_.text(sample.name) == kRunningSample) latest = sample;
+    if (catalog_.text(sample.name) != kRunningSample || !is_set(places_.of_stack(sample.stack))) return;
+    latest_[index_of(catalog_.tracks[sample.track].process)] = sample;
   }
 
   void operator()(Allocation allocation) const {
@@ -32,7 +26,6 @@ class StackLender {
   Places& places_;
   FunctionRef<void(const Allocation&)> visit_;
   std::vector<Event> latest_;  // by process
-  std::vector<StackId> of_thread_;
 };
 
 }  // namespace

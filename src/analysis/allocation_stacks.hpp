@@ -6,8 +6,8 @@
 
 namespace warpglass {
 
-// Visits allocations in order. One that has no stack gets the one that was last sampled in its process, from the thread
-// that was last seen to get on with the user's code.
+// Visits allocations in order. One that has no stack gets the one last sampled from a thread of its
+// process that was running the user's code.
 Status for_each_allocation(const Reader& reader, TimeRange range, Places& places,
                            FunctionRef<void(const Allocation&)> visit);
 

@@ -26,6 +26,7 @@ class ReportTest : public SimulationTest {
     catalog.report({ProblemKind::dropped, 12, "events came faster than the recorder took them", "raise --buffer-size"});
     program.process().command = "python train.py";
     program.process().exit_code = 0;
+    program.device().limits.compute_major = 9;
     const StackId loading = program.stack({{"main", "/app/train.py", 7}, {"load_batch", "/app/train.py", 41}});
     program.work(15ms, loading);
     program.allocate(1, 1 << 30);

@@ -139,15 +139,23 @@ std::string state_of(const ProcessEnding& ending) {
     text += " has no unfinished launch";
   }
   if (!ending.last_finished.empty())
-    text += fmt::format("; the last to finish was {}", shortened(ending.last_finished, 60));
-  if (ending.stack.empty()) return text;
+    text += fmt::format("; its last finished work is {}", shortened(ending.last_finished, 60));
+  return text;
+}
+
+std::string stack_of(const ProcessEnding& ending) {
   std::vector<std::string> frames;
   for (const CodeLine& frame : std::span{ending.stack}.first(std::min(ending.stack.size(), kFramesShown)))
     frames.push_back(describe(frame));
   if (ending.where && std::find(frames.begin(), frames.end(), describe(*ending.where)) == frames.end()) {
     frames.push_back("... " + describe(*ending.where));
   }
-  return fmt::format("{}; it was last {}: {}", text, ending.state, joined(frames, " < "));
+  return fmt::format("it was last {}: {}", ending.state, joined(frames, " < "));
+}
+
+void cite(const ProcessEnding& ending, Finding& finding) {
+  finding.evidence.push_back(state_of(ending));
+  if (!ending.stack.empty()) finding.evidence.push_back(stack_of(ending));
 }
 
 }  // namespace
@@ -197,15 +205,13 @@ std::optional<Finding> hang(const Facts& facts) {
   finding.summary = fmt::format("The program {}: no GPU work finished in the last {}{}.",
                                 ended_badly(facts) ? "hung" : "seems to hang", format_duration(silence.length()),
                                 finding.where ? ", and it was in " + describe(*finding.where) : "");
-  for (const ProcessEnding& ending : std::span{processes}.first(std::min(processes.size(), kMostListed))) {
-    finding.evidence.push_back(state_of(ending));
-  }
+  for (const ProcessEnding& ending : std::span{processes}.first(std::min(processes.size(), kMostListed)))
+    cite(ending, finding);
   // The odd one out is the one to look at, and may be any of hundreds.
   const auto odd = std::find_if(processes.begin(), processes.end(), [&](const ProcessEnding& p) {
     return (p.unfinished_launches > 0) != (processes.front().unfinished_launches > 0);
   });
-  if (odd != processes.end() && odd - processes.begin() >= std::ptrdiff_t{kMostListed})
-    finding.evidence.push_back(state_of(*odd));
+  if (odd != processes.end() && odd - processes.begin() >= std::ptrdiff_t{kMostListed}) cite(*odd, finding);
   finding.advice =
       processes.size() > 1
           ? "Look at the rank that differs from the others: it may have skipped a collective, or be stuck before it."

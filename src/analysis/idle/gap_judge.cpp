@@ -110,7 +110,7 @@ void GapJudge::judge_quiet(TimeRange stretch, Time quiet_since) {
   if (blocker_.reads_scalar && work_since_block_ == 0 && !next_.is_upload && lead_ >= stretch.length()) {
     return judge_pace(stretch, {});
   }
-  charge_with_samples(IdleCause::host_stall, stretch, host_.scopes_over(stretch));
+  charge_with_samples(IdleCause::host_stall, stretch, host_.scopes_over(stretch, whole.length()));
 }
 
 void GapJudge::judge_call(const HostCall& call, TimeRange stretch) {

@@ -12,7 +12,7 @@ constexpr std::size_t kScopesBetweenWeedings = 64;
 constexpr std::size_t kCallsToSearch = 8;
 constexpr Duration kShortestScope = std::chrono::microseconds{100};
 // A range that is much longer than a stall says nothing about it.
-constexpr int kLongestActivityInStalls = 2;
+constexpr double kLongestActivityInStalls = 1.2;
 
 }  // namespace
 
@@ -67,14 +67,14 @@ void HostHistory::forget_before(Time time) {
   scopes_kept_ = scopes_.size();
 }
 
-HostClue HostHistory::scopes_over(TimeRange stretch) const {
+HostClue HostHistory::scopes_over(TimeRange stretch, Duration quiet) const {
   HostClue clue;
   for (const Scope& scope : scopes_) {  // outer ones come first
     if (overlap(scope.range, stretch) < stretch.length() / 2) continue;
     const std::string_view name = catalog_.text(scope.name);
     if (is_set(scope.place)) clue.place = scope.place;
     if (contains_any(name, {"DataLoader", "dataloader"})) clue.in_data_loader = true;
-    const bool is_telling = scope.range.length() / kLongestActivityInStalls <= stretch.length();
+    const bool is_telling = fraction(scope.range.length(), quiet) <= kLongestActivityInStalls;
     if (!scope.is_frame && is_telling && !name.starts_with(kProfilerStep)) clue.activity = scope.name;
   }
   return clue;

@@ -62,8 +62,9 @@ class HostHistory {
   // The end of the last call that has been forgotten.
   Time quiet_since() const { return quiet_since_; }
 
-  // The innermost of the user's frames, and of the operators and ranges, that cover most of a stretch.
-  HostClue scopes_over(TimeRange stretch) const;
+  // The innermost of the user's frames, and of the operators and ranges, that cover most of a stretch. The host
+  // made no call for `quiet`, of which the stretch is the end.
+  HostClue scopes_over(TimeRange stretch, Duration quiet) const;
   template <class Visit>
   void for_each_sample_in(TimeRange stretch, Visit&& visit) const {
     auto next =

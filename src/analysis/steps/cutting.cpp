@@ -118,7 +118,7 @@ class RangeCutter {
     for (; launched && !ahead_.empty() && ahead_.front() <= *launched; ahead_.pop_front()) begun = ahead_.front();
     if (begun) {
       begin_step(std::min(*begun, work.start), work.start);
-    } else if (launched && *launched > latest_end_ && !last_step_) {
+    } else if (launched && *launched >= latest_end_ && !last_step_) {
       last_step_ = maker_.until(std::min(maker_.busy_until().value_or(work.start), work.start), launched_);
     }
     launched_ = launched.value_or(launched_);

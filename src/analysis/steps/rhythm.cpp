@@ -127,11 +127,15 @@ class Search {
     Candidate candidate{.rhythm = {.anchor = name, .stride = stride, .phase = phase}, .last = at.back()};
     std::vector<double> times;
     double weight = 0;
+    std::size_t first_usual = at.size();
+    std::size_t last_usual = 0;
     for (std::size_t index = phase + stride; index < at.size(); index += stride) {
       const std::size_t from = at[index - stride];
       const std::size_t to = at[index];
       if (std::abs(static_cast<double>(to - from) - usual) > kLengthTolerance * usual) continue;
       weight += weight_of(from, to);
+      first_usual = std::min(first_usual, index);
+      last_usual = index;
       times.push_back(seconds(beats_[to].start - beats_[from].start));
       if (static_cast<double>(to - from) == usual)
         std::tie(candidate.example, candidate.rhythm.beats) = std::pair{to, to - from};
@@ -142,7 +146,9 @@ class Search {
     // The step before the first anchor cannot be measured, and must not count against a long unit.
     const auto repeats = static_cast<double>(candidate.repeats);
     const double with_first = std::min(weight / repeats, weight_before_[at[phase] + 1]) + weight;
-    const double coverage = with_first / weight_before_.back();
+    // Start-up may use the anchor as it likes, but among the steps it must do little else than end them.
+    const std::size_t cuts = (last_usual - first_usual) / stride + 1;
+    const double coverage = with_first / weight_before_.back() * repeats / static_cast<double>(cuts);
     if (candidate.repeats >= (coverage < kCoverageOfFewRepeats ? kFewRepeats : 2)) candidate.coverage = coverage;
     return candidate;
   }
