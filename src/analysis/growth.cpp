@@ -76,16 +76,20 @@ double rise_for_each_mark(const std::vector<double>& levels) {
 std::int64_t whole_bytes(double bytes) { return std::llround(std::clamp(bytes, 0.0, double{kMaxNanoseconds})); }
 
 std::optional<MemoryGrowth> growth_of(const Levels& levels, const std::optional<Steps>& steps, TimeRange range) {
-  const std::vector<double> at_marks = levels.at_marks();
+  std::vector<double> at_marks = levels.at_marks();
+  const auto marks = static_cast<double>(at_marks.size());
+  // A pool may have room to spare at first.
+  if (!rises_throughout(at_marks) && at_marks.size() >= kParts * kParts)
+    at_marks.erase(at_marks.begin(), at_marks.begin() + std::ssize(at_marks) / 3);
   if (!rises_throughout(at_marks)) return std::nullopt;
   MemoryGrowth growth{.grown_bytes = whole_bytes(at_marks.back() - at_marks.front()),
                       .held_bytes = whole_bytes(at_marks.back())};
   const double rise = rise_for_each_mark(at_marks);
   if (steps) {
     const auto passed = static_cast<double>(steps->count + steps->uncovered + std::ssize(steps->pauses));
-    growth.bytes_per_step = rise * static_cast<double>(at_marks.size()) / passed;
+    growth.bytes_per_step = rise * marks / passed;
   }
-  growth.bytes_per_second = rise * static_cast<double>(at_marks.size()) / seconds(range.length());
+  growth.bytes_per_second = rise * marks / seconds(range.length());
   return growth;
 }
 

@@ -179,6 +179,19 @@ TEST_F(FindingsTest, HostWorkThatOnlyAScalarReadExposesIsBlamedOnTheRead) {
   EXPECT_NEAR(speedup(), 1.6, 0.05);
 }
 
+TEST_F(FindingsTest, WithoutItsWaitsAHostMustStillLaunch) {
+  repeat(1000, [&] {
+    for (const char* kernel : {"residual", "norm", "update"}) {
+      program.work(16us);
+      program.kernel(kernel, 2us);
+    }
+    program.work(50us);
+    read_scalar();
+  });
+  ASSERT_THAT(causes(), ElementsAre("blocking-sync"));
+  EXPECT_NEAR(speedup(), 2, 0.1);
+}
+
 TEST_F(FindingsTest, OneWaitAfterLongKernelsCostsNothing) {
   repeat(kSteps, [&] {
     compute();
@@ -204,6 +217,15 @@ TEST_F(FindingsTest, PinnedCopiesThatComputeCouldHideDoNotOverlap) {
   });
   ASSERT_THAT(causes(), ElementsAre("no-overlap"));
   EXPECT_NEAR(speedup(), 1.5, 0.05);
+}
+
+TEST_F(FindingsTest, ACpuCannotHideItsCopies) {
+  program.device().name = "cpu-haswell";
+  repeat(kSteps, [&] {
+    program.copy(kPinnedUpload, 250'000'000, 5ms);
+    compute();
+  });
+  EXPECT_THAT(causes(), IsEmpty());
 }
 
 TEST_F(FindingsTest, SmallCopiesAreOneCauseEvenWhenEachWaits) {

@@ -11,6 +11,7 @@ namespace {
 constexpr Duration kDispatchInAGraph = std::chrono::nanoseconds{500};
 
 constexpr std::int64_t kLaunchesBetweenRareWaits = 20;
+constexpr double kMostUnseenWorkers = 4;
 constexpr int kMostComputeForIdle = 3;
 
 bool is_mostly(Duration part, Duration whole) { return whole > Duration{} && part >= whole / 2; }
@@ -18,7 +19,11 @@ bool is_mostly(Duration part, Duration whole) { return whole > Duration{} && par
 // Workers that deliver their batches together make a loader stall in some steps only.
 bool loader_stalls_periodically(const TracedRun& run) {
   const IdleShare& stalls = run.idle(IdleCause::periodic_stall);
-  return is_mostly(stalls.in_data_loader, stalls.time);
+  if (is_mostly(stalls.in_data_loader, stalls.time)) return true;
+  // With no stacks to say so, the sign is a short cycle whose stall ends with an upload.
+  const auto& steps = run.facts.steps;
+  return steps && steps->stalls && steps->stalls->period <= kMostUnseenWorkers && !stalls.where &&
+         is_mostly(stalls.before_uploads, stalls.time);
 }
 
 Duration lost_to_launches(const TracedRun& run) {
@@ -48,7 +53,7 @@ std::string stall_advice(const IdleShare& stall, bool is_loading_code) {
     return "Give the data loader more workers (num_workers, persistent_workers=True, pin_memory=True), or make each "
            "sample cheaper to prepare.";
   }
-  if (stall.gaps_before_uploads * 2 >= stall.gaps) {
+  if (is_mostly(stall.before_uploads, stall.time)) {
     return "Prefetch: prepare the next input in another thread or process while the GPU works on this one, or move the "
            "preparation to the GPU.";
   }
@@ -78,7 +83,7 @@ std::optional<Finding> host_stall(const TracedRun& run) {
   finding->evidence.push_back(
       fmt::format("{}, of {} on average{}; the longest was {}", run.each(stall.gaps, "gap", "gaps"),
                   format_duration(stall.time / std::max<std::int64_t>(stall.gaps, 1)),
-                  stall.gaps_before_uploads * 2 >= stall.gaps ? ", mostly before a copy to the GPU" : "",
+                  is_mostly(stall.before_uploads, stall.time) ? ", mostly before a copy to the GPU" : "",
                   format_duration(stall.longest_gap.value_or(TimeRange{Time{}, Time{}}).length())));
   add_host_evidence(stall, *finding);
   if (run.facts.totals.calls.empty())
@@ -142,7 +147,7 @@ std::optional<Finding> blocking_sync(const TracedRun& run) {
   const IdleShare& idle = run.idle(IdleCause::blocking_sync);
   const CopyShare& scalars = run.device.copies[CopyClass::scalar];
   const Duration lost = idle.time + run.exposed(CopyClass::scalar);
-  auto finding = run.finding(Cause::blocking_sync, lost);
+  auto finding = run.finding(Cause::blocking_sync, run.within_hosts_reach(lost));
   if (!finding || waits_are_incidental(run)) return std::nullopt;
 
   finding->where = idle.where ? idle.where : scalars.where;

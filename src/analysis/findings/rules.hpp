@@ -20,6 +20,10 @@ class TracedRun {
   const IdleShare& idle(IdleCause cause) const { return device.idle[cause]; }
   // The part of a class's copies that nothing else hid.
   Duration exposed(CopyClass copies) const;
+  // The part of some lost time that a fix can win, when the host must still launch every kernel.
+  Duration within_hosts_reach(Duration lost) const {
+    return std::min(lost, std::max(judged.wall() - device.launching, lost / 2));
+  }
   // What copies from pinned memory reach on this device, or would.
   double pinned_bytes_per_second() const;
 

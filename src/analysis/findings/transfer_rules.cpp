@@ -28,6 +28,12 @@ std::string traffic(const TracedRun& run, const CopyShare& copies, std::string_v
                      format_si(rate_of(copies), "B/s"));
 }
 
+// As OpenCL's drivers name them. Such a device copies with the cores that run its kernels.
+bool is_cpu(const Device& device) {
+  return device.name.starts_with("pthread") || device.name.starts_with("basic") ||
+         contains_any(lowercased(device.name), {"cpu", "processor"});
+}
+
 void point_to(const CopyShare& copies, Finding& finding) {
   if (copies.where) finding.where = copies.where;
   finding.example = copies.example;
@@ -65,7 +71,8 @@ std::optional<Finding> small_copies(const TracedRun& run) {
   const Duration in_one_piece =
       rounded_duration(1e9 * static_cast<double>(copies.bytes) / run.pinned_bytes_per_second());
   const Duration lost = idle.time + run.exposed(CopyClass::small);
-  auto finding = run.finding(Cause::small_copies, lost - std::min(in_one_piece, run.exposed(CopyClass::small)));
+  auto finding = run.finding(Cause::small_copies,
+                             run.within_hosts_reach(lost - std::min(in_one_piece, run.exposed(CopyClass::small))));
   if (!finding || copies.count < kFewestSmallCopies || idle.time == Duration{}) return std::nullopt;
 
   finding->where = idle.where;
@@ -80,6 +87,7 @@ std::optional<Finding> small_copies(const TracedRun& run) {
 }
 
 std::optional<Finding> no_overlap(const TracedRun& run) {
+  if (is_cpu(run.facts.totals.device(run.judged.device)->device)) return std::nullopt;
   const Duration exposed = run.exposed(CopyClass::large);
   auto finding = run.finding(Cause::no_overlap, std::min(exposed, run.judged.time.compute));
   const CopyShare& copies = run.device.copies[CopyClass::large];

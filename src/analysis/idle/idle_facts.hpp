@@ -47,7 +47,7 @@ struct ByEnum {
 struct IdleShare {
   Duration time{};
   std::int64_t gaps = 0;
-  std::int64_t gaps_before_uploads = 0;
+  Duration before_uploads{};
   std::optional<TimeRange> longest_gap;
   std::optional<CodeLine> where;
   std::string activity;  // an operator, a range or a call
@@ -87,6 +87,7 @@ struct IdleFacts {
   CallShare waits;
   CallShare allocations;
   CallShare frees;
+  Duration launching{};  // what the host needs to launch the kernels, at its usual pace
   std::int64_t kernels = 0;
   std::int64_t graph_work = 0;
   std::int64_t other_work = 0;

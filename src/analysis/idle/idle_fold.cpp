@@ -8,8 +8,9 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::int64_t kLargestScalar = 16;
-// Below this a copy's fixed cost outweighs its bytes on any bus.
-constexpr std::int64_t kLargestSmallCopy = 128 << 10;
+// Below this a copy's fixed cost outweighs its bytes on a fast bus.
+constexpr std::int64_t kLargestSmallCopy = 256 << 10;
+constexpr double kUnhinderedPace = 0.25;      // the quantile of launches that nothing else came before
 constexpr Duration kLongestSmallCopy = 10us;  // where its size is not known
 constexpr Duration kLongestFaultService = 500us;
 constexpr std::int64_t kManyCopies = 32;
@@ -102,7 +103,10 @@ void IdleFold::add_call(const HostCall& call) {
                      : call.role == CallRole::free     ? &facts_.frees
                      : queues_work(call.role)          ? &facts_.launches
                                                        : nullptr;
+  const auto before = std::exchange(last_call_end_, call.range.end);
   if (!share || !steady_.counts(call.range.start)) return;
+  if (call.role == CallRole::launch && before)
+    launch_intervals_.add(call.range.end - std::min(*before, call.range.start));
   ++share->count;
   add_saturating(share->time, call.range.length());
 }
@@ -115,6 +119,9 @@ const HostCall* IdleFold::add_sample(const Event& sample, const HostClue& clue) 
 }
 
 IdleFacts IdleFold::finish(const Places& places) {
+  if (launch_intervals_.count() > 0)
+    facts_.launching =
+        scaled(launch_intervals_.quantile(kUnhinderedPace), static_cast<double>(launch_intervals_.count()));
   ledger_.finish(facts_, words_.catalog(), places);
   copy_places_.for_each(
       [&](CopyClass kind, const Votes<PlaceId>& votes) { facts_.copies[kind].where = places.line(votes.winner()); });

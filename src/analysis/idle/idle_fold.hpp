@@ -4,6 +4,7 @@
 
 #include "analysis/idle/gap_judge.hpp"
 #include "analysis/idle/request_waits.hpp"
+#include "analysis/kernels/distribution.hpp"
 
 namespace warpglass {
 
@@ -35,6 +36,8 @@ class IdleFold {
   IdleFacts facts_;
   ByEnum<CopyClass, Votes<PlaceId>> copy_places_;
   std::optional<CopyClass> running_copy_;  // when the latest work is a copy that was counted
+  Distribution launch_intervals_;          // from the end of the call before
+  std::optional<Time> last_call_end_;
   Time busy_until_;
   std::optional<Time> migrating_until_;
 };

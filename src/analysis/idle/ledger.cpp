@@ -44,10 +44,8 @@ Duration IdleLedger::charge(IdleCause cause, TimeRange stretch, const HostClue& 
   Tally& tally = tallies_[booked];
   IdleShare& share = tally.share;
   share.time += time;
-  if (std::exchange(tally.last_gap, gap_.start) != gap_.start) {
-    ++share.gaps;
-    share.gaps_before_uploads += before_upload_ ? 1 : 0;
-  }
+  if (before_upload_) share.before_uploads += time;
+  if (std::exchange(tally.last_gap, gap_.start) != gap_.start) ++share.gaps;
   if (!share.longest_gap || within.length() > share.longest_gap->length()) share.longest_gap = within;
   note(cause, clue, time);
   return time;

@@ -71,7 +71,8 @@ class RhythmCutter {
 
   void add_work(const Span& work, std::optional<Time> launched) {
     const bool prolongs_anchor = ending_ && is_set(work.link) && work.link == ending_link_;
-    const bool ends_step = beats_.is_beat(work) && work.name == rhythm_.anchor && --to_go_ == 0;
+    const bool ends_step =
+        beats_.is_beat(work) && work.name == rhythm_.anchor && work.start >= rhythm_.from && --to_go_ == 0;
     if (prolongs_anchor) ending_->end = std::max(ending_->end, work.end());
     if (ending_ && !prolongs_anchor && (ends_step || work.start >= ending_->end))
       close(std::min(ending_->end, work.start));

@@ -25,6 +25,7 @@ constexpr std::size_t kFewRepeats = 8;
 constexpr std::size_t kLeastStepsBetweenEvents = 4;
 constexpr double kShortestStepSeconds = 1e-3;
 constexpr double kStalledCycle = 1.15;
+constexpr std::size_t kBeatsOfATrial = 3;
 
 using Positions = std::vector<std::size_t>;
 
@@ -160,14 +161,44 @@ class Search {
 };
 
 // Of the units as long as `like`, one whose anchor has no other use, and that ends where the last step does.
-Rhythm best_placed(const std::vector<Candidate>& candidates, const Candidate& like) {
+Candidate best_placed(const std::vector<Candidate>& candidates, const Candidate& like) {
   const Candidate* best = &like;
   for (const Candidate& other : candidates) {
     const bool is_same = other.rhythm.beats == like.rhythm.beats && other.coverage >= kNearBest * like.coverage &&
                          other.repeats + 1 >= like.repeats && other.last < like.last + like.rhythm.beats;
     if (is_same && std::tie(best->strays, other.last) > std::tie(other.strays, best->last)) best = &other;
   }
-  return best->rhythm;
+  return *best;
+}
+
+std::optional<Candidate> best_unit(std::span<const Beat> beats, const Catalog& catalog) {
+  const Search search{beats, catalog};
+  std::vector<Candidate> candidates = search.candidates();
+  double best = 0;
+  for (const Candidate& candidate : candidates) best = std::max(best, candidate.coverage);
+  if (best < kLeastCoverage) return std::nullopt;
+  std::erase_if(candidates, [&](const Candidate& candidate) { return candidate.coverage < kWholeStepCoverage * best; });
+  std::stable_sort(candidates.begin(), candidates.end(), [](const Candidate& a, const Candidate& b) {
+    return std::tie(a.rhythm.beats, b.coverage) < std::tie(b.rhythm.beats, a.coverage);
+  });
+
+  // The shortest unit that is a step by itself, or else the longest that accounts for nearly all that any does.
+  const Candidate* chosen = nullptr;
+  for (const Candidate& candidate : candidates) {
+    if (search.is_whole_step(candidate)) {
+      Candidate unit = best_placed(candidates, candidate);
+      unit.rhythm.is_whole_step = true;
+      return unit;
+    }
+    if (candidate.coverage < kNearBest * best) continue;
+    if (!chosen || candidate.rhythm.beats > chosen->rhythm.beats) chosen = &candidate;
+  }
+  const auto inner = std::find_if(candidates.rbegin(), candidates.rend(),
+                                  [&](const Candidate& step) { return search.is_occasional_event(*chosen, step); });
+  if (inner != candidates.rend()) chosen = &*inner;
+  Candidate unit = best_placed(candidates, *chosen);
+  unit.rhythm.is_whole_step = search.has_upload(*chosen);
+  return unit;
 }
 
 }  // namespace
@@ -185,32 +216,16 @@ bool BeatFilter::is_beat(const Span& work) {
 }
 
 std::optional<Rhythm> find_rhythm(std::span<const Beat> beats, const Catalog& catalog) {
-  const Search search{beats, catalog};
-  std::vector<Candidate> candidates = search.candidates();
-  double best = 0;
-  for (const Candidate& candidate : candidates) best = std::max(best, candidate.coverage);
-  if (best < kLeastCoverage) return std::nullopt;
-  std::erase_if(candidates, [&](const Candidate& candidate) { return candidate.coverage < kWholeStepCoverage * best; });
-  std::stable_sort(candidates.begin(), candidates.end(), [](const Candidate& a, const Candidate& b) {
-    return std::tie(a.rhythm.beats, b.coverage) < std::tie(b.rhythm.beats, a.coverage);
-  });
-
-  // The shortest unit that is a step by itself, or else the longest that accounts for nearly all that any does.
-  const Candidate* chosen = nullptr;
-  for (const Candidate& candidate : candidates) {
-    if (search.is_whole_step(candidate)) {
-      Rhythm rhythm = best_placed(candidates, candidate);
-      rhythm.is_whole_step = true;
-      return rhythm;
-    }
-    if (candidate.coverage < kNearBest * best) continue;
-    if (!chosen || (candidate.rhythm.beats > chosen->rhythm.beats && !search.is_occasional_event(candidate, *chosen))) {
-      chosen = &candidate;
-    }
-  }
-  Rhythm rhythm = best_placed(candidates, *chosen);
-  rhythm.is_whole_step = search.has_upload(*chosen);
-  return rhythm;
+  const auto unit = best_unit(beats, catalog);
+  if (!unit || unit->rhythm.beats > kBeatsOfATrial) return unit ? std::optional{unit->rhythm} : std::nullopt;
+  // An autotuner tries one kernel over and over, and in a short run that may outweigh the steps that follow.
+  const std::span<const Beat> rest = beats.subspan(unit->example + 1);
+  auto later = best_unit(rest, catalog);
+  if (!later || later->repeats < kFewRepeats || later->rhythm.beats <= unit->rhythm.beats ||
+      later->coverage < kNearBest)
+    return unit->rhythm;
+  later->rhythm.from = rest.front().start;
+  return later->rhythm;
 }
 
 }  // namespace warpglass

@@ -35,6 +35,7 @@ struct Beat {
 // A step ends with every `stride`th beat of one name.
 struct Rhythm {
   NameId anchor{};
+  Time from = Time::min();  // before which it does not count
   std::size_t stride = 1;
   std::size_t phase = 0;  // how many of them come before the first that ends a step
   std::size_t beats = 0;  // in a step

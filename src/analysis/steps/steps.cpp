@@ -30,7 +30,7 @@ constexpr Duration kShortestStall = 200us;
 constexpr std::size_t kShortestStallPeriod = 3;
 constexpr double kRegularShare = 0.75;
 // A stall that comes this often, and after this little work, belongs to every step of a longer unit.
-constexpr std::size_t kManyStalls = 10;
+constexpr std::size_t kManyStalls = 12;
 constexpr Duration kLongestWorkOfLayers = 150ms;
 
 constexpr std::size_t kFewestStepsForDrift = 9;

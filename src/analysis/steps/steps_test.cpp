@@ -52,6 +52,15 @@ TEST_F(StepsTest, AModelsHeadMakesTheWholeModelTheStep) {
   EXPECT_THAT(steps().times.mean, about(8181us));
 }
 
+TEST_F(StepsTest, AnAutotunersTrialsAreStartUpThoughTheyOutweighTheSteps) {
+  repeat(2000, [&] {
+    program.kernel("clear_cache", 100us);
+    program.kernel("forward", 1ms);
+  });
+  repeat(20, [&] { train(); });
+  EXPECT_THAT(steps().times.mean, about(10ms));
+}
+
 TEST_F(StepsTest, NoKernelNeedsToRunJustOnceInAStep) {
   repeat(12, [&] {
     repeat(6, [&] { program.kernel("relax", 1ms); });
