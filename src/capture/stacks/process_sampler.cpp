@@ -189,7 +189,8 @@ void ProcessSampler::sample_running(std::int64_t tid, Thread& thread, Time time)
   }
 }
 
-// Until the timer fires the thread is off its core or in the kernel, so the one stack holds for each round since.
+// The timer is late only while the thread is off its core or mostly in the kernel. One stack stands for all those
+// rounds.
 void ProcessSampler::take_timer_sample(std::int64_t tid, Thread& thread) {
   const auto copy = thread.timer ? thread.timer->take() : std::nullopt;
   if (!copy || thread.unplaced.empty()) return;
