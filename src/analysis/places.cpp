@@ -60,7 +60,7 @@ bool is_runtime_function(std::string_view function) {
 }  // namespace
 
 bool is_users_file(std::string_view file) {
-  if (file.empty() || starts_with_any(file, {"[", "<frozen", "<built-in", "<eval_with_key", "<generated"}))
+  if (file.empty() || starts_with_any(file, {"[", "<frozen", "<built-in", "<eval_with_key", "<pyopencl", "<generated"}))
     return false;
   if (starts_with_any(file, {"/usr/lib", "/usr/include", "/lib/", "/lib64/", "/usr/local/lib", "/opt/rocm"}) ||
       contains_any(file, {"site-packages", "dist-packages", "/lib/python", "/include/c++/", "/usr/local/cuda",
