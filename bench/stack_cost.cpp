@@ -56,7 +56,7 @@ void watch(const Progress& progress, std::int64_t pid, int pairs) {
 
 [[gnu::noinline]] void spin(Progress& progress, int depth) {
   if (depth > 0) spin(progress, depth - 1);
-  for (std::uint64_t value = 1; depth == 0;) {
+  for (std::uint64_t value = 1; progress != UINT64_MAX;) {
     for (int step = 0; step < 1000; ++step) value ^= value << 7 ^ value >> 9;
     progress = progress + (value != 0 ? 1 : 0);
   }

@@ -21,6 +21,7 @@ struct OpenClApi {
     return function;
   }
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is the name that is declared.
 #define FUNCTION(name) decltype(&::name) name = bound<decltype(::name)>(#name)
   FUNCTION(clGetPlatformIDs);
   FUNCTION(clGetDeviceIDs);

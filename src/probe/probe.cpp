@@ -45,7 +45,8 @@ Result<std::size_t> uncached_bytes(std::size_t free_bytes, std::size_t cache_byt
   constexpr std::size_t kSmallest = 64 << 20;
   const std::size_t least = std::max(kTimesTheCache * cache_bytes, kSmallest);
   if (free_bytes / 2 < least) {
-    return Error{fmt::format("needs {} of free memory, and there is {}", format_bytes(std::int64_t{2} * least),
+    return Error{fmt::format("needs {} of free memory, and there is {}",
+                             format_bytes(static_cast<std::int64_t>(2 * least)),
                              format_bytes(static_cast<std::int64_t>(free_bytes)))};
   }
   return std::clamp(wanted_bytes, least, free_bytes / 2);

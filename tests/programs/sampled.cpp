@@ -43,7 +43,7 @@ void announce() {
 
 // Its array covers what `leave_frames` left behind, and is larger than the copy of a stack.
 [[gnu::noinline]] void nap() {
-  std::array<volatile char, 40'000> untouched;
+  std::array<volatile unsigned char, 40'000> untouched;
   untouched[0] = 0;
   while (going) std::this_thread::sleep_for(std::chrono::milliseconds{3});  // nap
   total = untouched[0];

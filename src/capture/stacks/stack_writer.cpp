@@ -89,13 +89,15 @@ bool StackWriter::is_named(const CallStack& stack) const {
 void StackWriter::add(Held held) {
   Catalog& catalog = sink_.catalog();
   StackId& stack = held.event.stack;
-  const auto push = [&](const std::vector<Frame>& frames) {
-    for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
-      stack = catalog.intern(Stack{stack, catalog.intern(frame->function), catalog.intern(frame->file), frame->line});
-    }
+  const auto push_frame = [&](const Frame& frame) {
+    stack = catalog.intern(Stack{stack, catalog.intern(frame.function), catalog.intern(frame.file), frame.line});
   };
+  const auto push = [&](const std::vector<Frame>& frames) {
+    std::for_each(frames.rbegin(), frames.rend(), push_frame);
+  };
+  const std::vector<Site>& sites = held.stack->sites;
   push(held.stack->frames);
-  for (auto site = held.stack->sites.rbegin(); site != held.stack->sites.rend(); ++site) push(names_.at(*site).frames);
+  std::for_each(sites.rbegin(), sites.rend(), [&](const Site& site) { push(names_.at(site).frames); });
   if (is_set(stack)) sink_.add(held.event);
 }
 

@@ -38,6 +38,14 @@ struct Interpreter {
   std::string library;
 };
 
+constexpr const char* kDescribeInterpreter = R"(
+import sys
+from sysconfig import get_config_var as setting
+print(sys.executable)
+print(setting("VERSION") + ("t" if setting("Py_GIL_DISABLED") else ""))
+print(setting("LIBDIR") + "/" + setting("INSTSONAME"))
+)";
+
 // Those that start, each once: a name on the PATH may be a link, or a shim with nothing behind it.
 std::vector<Interpreter> interpreters_of(const std::string& version) {
   std::vector<std::string> commands{"/usr/bin/python3", "python" + version};
@@ -46,10 +54,7 @@ std::vector<Interpreter> interpreters_of(const std::string& version) {
   std::vector<Interpreter> found;
   std::set<std::string> paths;
   for (const std::string& command : commands) {
-    SampledProgram query{
-        {"sh", "-c", R"(exec "$0" -c "$1" 2>/dev/null)", command,
-         "import sys, sysconfig; v = sysconfig.get_config_var; print(sys.executable); "
-         "print(v('VERSION') + 't' * bool(v('Py_GIL_DISABLED'))); print(v('LIBDIR') + '/' + v('INSTSONAME'))"}};
+    SampledProgram query{{"sh", "-c", R"(exec "$0" -c "$1" 2>/dev/null)", command, kDescribeInterpreter}};
     const Interpreter interpreter{query.line(), query.line(), query.line()};
     if (interpreter.version == version && paths.insert(real_path(interpreter.path)).second)
       found.push_back(interpreter);

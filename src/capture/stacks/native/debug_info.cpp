@@ -46,15 +46,15 @@ void add_functions(RangeIndex<Dwarf_Die>& index, Dwarf_Die scope, int depth) {
   });
 }
 
-// Outermost first.
+// Innermost first.
 void add_inlined_calls(std::vector<Dwarf_Die>& calls, Dwarf_Die scope, Address address, int depth) {
   bool found = depth >= kDeepestNesting;
   for_each_child(scope, [&](Dwarf_Die child) {
     const int tag = dwarf_tag(&child);
     if (found || (tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block)) return;
     found = dwarf_haspc(&child, address) > 0;
-    if (found && tag == DW_TAG_inlined_subroutine) calls.push_back(child);
     if (found) add_inlined_calls(calls, child, address, depth + 1);
+    if (found && tag == DW_TAG_inlined_subroutine) calls.push_back(child);
   });
 }
 
@@ -114,10 +114,10 @@ std::vector<Frame> DebugInfo::frames_at(Address address) {
   std::vector<Dwarf_Die> calls;
   if (const auto function = functions_of(*unit).find(address)) add_inlined_calls(calls, *function, address, 0);
   std::vector<Frame> frames{{"", source_path(*unit, dwarf_linesrc(row, nullptr, nullptr)), line}};
-  for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
-    frames.back().function = name_of(*call);
-    const char* file = dwarf_filesrc(files, number_of(*call, DW_AT_call_file), nullptr, nullptr);
-    frames.push_back({"", source_path(*unit, file), static_cast<std::int64_t>(number_of(*call, DW_AT_call_line))});
+  for (const Dwarf_Die& call : calls) {
+    frames.back().function = name_of(call);
+    const char* file = dwarf_filesrc(files, number_of(call, DW_AT_call_file), nullptr, nullptr);
+    frames.push_back({"", source_path(*unit, file), static_cast<std::int64_t>(number_of(call, DW_AT_call_line))});
   }
   return frames;
 }
