@@ -10,6 +10,7 @@ function(benchmark_program name)
 endfunction()
 
 benchmark_program(monitor_cost warpglass_health warpglass_sensors)
+benchmark_program(simulated_day warpglass_watch)
 benchmark_program(tracer_delay warpglass_engine)
 benchmark_program(stack_cost warpglass_stacks)
 benchmark_program(verdict_recording warpglass_store)
