@@ -36,6 +36,7 @@ struct Point {
   std::optional<double> value;
 
   std::string label(std::string_view name) const { return repaired_utf8(labels[name].text); }
+  std::optional<double> percentage() const { return value ? std::optional{round_to_digits(*value * 100, 4)} : value; }
 };
 
 HealthStatus severity(std::string_view status) {
@@ -140,10 +141,10 @@ class FleetSurvey {
   }
 
   void read_use() {
-    for_each_gpu("100 * avg_over_time(warpglass_busy_ratio[WINDOW])",
-                 [](FleetGpu& gpu, const Point& point) { gpu.busy_pct = point.value; });
-    for_each_gpu("100 * avg_over_time(warpglass_sm_active_ratio[WINDOW])",
-                 [](FleetGpu& gpu, const Point& point) { gpu.sm_active_pct = point.value; });
+    for_each_gpu("avg_over_time(warpglass_busy_ratio[WINDOW])",
+                 [](FleetGpu& gpu, const Point& point) { gpu.busy_pct = point.percentage(); });
+    for_each_gpu("avg_over_time(warpglass_sm_active_ratio[WINDOW])",
+                 [](FleetGpu& gpu, const Point& point) { gpu.sm_active_pct = point.percentage(); });
     for_each_gpu("warpglass_memory_used_bytes",
                  [](FleetGpu& gpu, const Point& point) { gpu.memory_used_bytes = point.value; });
     for_each_gpu(R"(count by (instance, uuid, user) (warpglass_process_memory_bytes{user!=""}))",

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/proc.hpp"
@@ -43,10 +44,11 @@ std::optional<std::int64_t> size_of_recording(const std::string& path) {
 
 void delete_oldest(const std::string& folder, const std::string& spared, std::int64_t room) {
   const std::string pattern = own_name_pattern();
-  const std::vector<std::string> names = list_directory(folder);
-  for (auto name = names.rbegin(); name != names.rend(); ++name) {
-    const std::string path = folder + "/" + *name;
-    if (*name == file_name_of(spared) || fnmatch(pattern.c_str(), name->c_str(), 0) != 0) continue;
+  std::vector<std::string> names = list_directory(folder);
+  std::reverse(names.begin(), names.end());
+  for (const std::string& name : names) {
+    const std::string path = folder + "/" + name;
+    if (name == file_name_of(spared) || fnmatch(pattern.c_str(), name.c_str(), 0) != 0) continue;
     if (const auto size = size_of_recording(path); size && (room -= *size) < 0) unlink(path.c_str());
   }
 }
