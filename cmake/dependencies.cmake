@@ -8,6 +8,7 @@ find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(zstd REQUIRED)
 find_package(OpenCLHeaders REQUIRED)
+find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_library(OPENCL_LOADER OpenCL REQUIRED)
 
 if(WARPGLASS_CUDA)

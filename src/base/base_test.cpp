@@ -3,6 +3,7 @@
 #include "base/csv.hpp"
 #include "base/cupti_search.hpp"
 #include "base/decimal.hpp"
+#include "base/demangle.hpp"
 #include "base/json_writer.hpp"
 #include "base/output_file.hpp"
 #include "base/text.hpp"
@@ -142,6 +143,20 @@ TEST(CuptiSearch, SaysHowToGetOne) {
   const auto library = load_cupti(12080);
   EXPECT_THAT(error_of(library), HasSubstr("/nowhere/libcupti.so"));
   EXPECT_THAT(library.error().fix, HasSubstr("pip install nvidia-cuda-cupti-cu12"));
+}
+
+TEST(Demangling, TakesSymbolsOfAnyLengthAndLeavesOtherNames) {
+  EXPECT_EQ(demangled("_Z5scaleIfEvPT_"), "void scale<float>(float*)");
+  EXPECT_EQ(demangled("_Z3000" + std::string(3000, 'k') + "i"), std::string(3000, 'k') + "(int)");
+  EXPECT_EQ(demangled("f"), "f");
+  EXPECT_EQ(demangled("_Zap"), "_Zap");
+
+  // Each parameter holds the one before it twice.
+  std::string endless = "_Z1f1pIiiE";
+  for (const char previous : std::string_view{"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"})
+    endless += std::string("S_IS") + previous + "_S" + previous + "_E";
+  EXPECT_TRUE(demangled(endless.substr(0, 30)).starts_with("f(p<int, int>, p<p<int, int>, p<int, int> >"));
+  EXPECT_EQ(demangled(endless), endless);
 }
 
 TEST(Units, AreReadAsPeopleWriteThem) {

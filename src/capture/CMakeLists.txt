@@ -1,10 +1,7 @@
-find_library(IBERTY_LIBRARY iberty REQUIRED)
-
 warpglass_library(capture
-  SOURCES coverage_writer.cpp demangle.cpp injection.cpp process_directory.cpp program.cpp receiver.cpp signal_inbox.cpp
+  SOURCES coverage_writer.cpp injection.cpp process_directory.cpp program.cpp receiver.cpp signal_inbox.cpp
           signal_witness.cpp trace_schedule.cpp traced_process.cpp untraced_runtimes.cpp wrappers.cpp
-  USES warpglass_model warpglass_wire
-  PRIVATE_USES ${IBERTY_LIBRARY})
+  USES warpglass_model warpglass_wire)
 
 add_subdirectory(stacks)
 

@@ -2,7 +2,6 @@
 
 #include <random>
 
-#include "capture/demangle.hpp"
 #include "capture/trace_schedule.hpp"
 #include "capture/traced_process.hpp"
 #include "capture/wrappers.hpp"
@@ -93,13 +92,6 @@ TEST_F(Records, NoiseLeavesARecordingThatOpens) {
                 all_of(recording.events({})).size(),
             100);
   EXPECT_GT(recording.catalog().count_of(ProblemKind::unreadable), 0);
-}
-
-TEST(Demangling, TakesSymbolsOfAnyLengthAndLeavesOtherNames) {
-  EXPECT_EQ(demangled("_Z5scaleIfEvPT_"), "void scale<float>(float*)");
-  EXPECT_EQ(demangled("_Z3000" + std::string(3000, 'k') + "i"), std::string(3000, 'k') + "(int)");
-  EXPECT_EQ(demangled("f"), "f");
-  EXPECT_EQ(demangled("_Zap"), "_Zap");
 }
 
 double share_traced(std::int64_t launches_per_second, double allowed) {

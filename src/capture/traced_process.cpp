@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/demangle.hpp"
 #include "base/text.hpp"
-#include "capture/demangle.hpp"
 
 namespace warpglass {
 namespace {

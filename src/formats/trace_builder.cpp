@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/decimal.hpp"
+#include "base/demangle.hpp"
 #include "base/numbers.hpp"
 #include "base/units.hpp"
 #include "model/columns.hpp"
@@ -108,6 +109,15 @@ ShapeId TraceBuilder::intern(LaunchShape shape) {
   return catalog_.intern(shape);
 }
 
+// Profilers leave the longest names mangled.
+Span TraceBuilder::with_name_demangled(Span span) {
+  if (!catalog_.text(span.name).starts_with("_Z")) return span;
+  NameId& plain = demangled_names_[span.name];
+  if (!is_set(plain)) plain = catalog_.intern(demangled(catalog_.names[span.name].text));
+  span.name = plain;
+  return span;
+}
+
 void TraceBuilder::add_span(const Span& span, Time start, Duration duration) {
   Duration end = start.time_since_epoch();
   add_saturating(end, duration);
@@ -117,7 +127,7 @@ void TraceBuilder::add_span(const Span& span, Time start, Duration duration) {
 void TraceBuilder::add_span(const Span& span, Time start, Time end) {
   const bool is_work = is_device_work(span.kind);
   if (is_work && start == Time{} && std::max(end, spans_ ? spans_->end : end) > kFarFromZero) end = start;
-  add_timed(sink_, span, start, end);
+  add_timed(sink_, span.kind == SpanKind::kernel ? with_name_demangled(span) : span, start, end);
   if (end < start || end == Time{} || !is_sound(catalog_, start) || !is_sound(catalog_, end)) return;
 
   if (start != Time{} || is_work) widen(spans_, {start, end});

@@ -64,6 +64,7 @@ class TraceBuilder {
   const Status& status() const { return limit_; }
 
  private:
+  Span with_name_demangled(Span span);
   void cover_trace(std::string_view method);
 
   Sink& sink_;
@@ -74,6 +75,7 @@ class TraceBuilder {
   std::map<std::int64_t, DeviceId> devices_;
   std::map<std::tuple<ProcessId, DeviceId, std::int64_t, std::string>, TrackId> tracks_;
   std::map<ProcessId, std::pair<std::int64_t, std::int64_t>> calls_and_spans_;
+  std::map<NameId, NameId> demangled_names_;
   std::optional<TimeRange> window_;
   std::optional<TimeRange> work_;
   std::optional<TimeRange> spans_;

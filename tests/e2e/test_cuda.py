@@ -31,7 +31,10 @@ class Tracing(Case):
                 self.assertEqual(
                     (total(report, "kernels"), total(report, "copies")), (truth["kernels"], truth["copies"])
                 )
-                self.assertFalse([kernel["name"] for kernel in report["kernels"] if kernel["name"].startswith("_Z")])
+                imported = self.report(path.with_name(f"{variant}.trace.json.gz"))
+                self.assertEqual(
+                    *({each["name"]: each["count"] for each in of["kernels"]} for of in (report, imported))
+                )
                 self.assert_nothing_lost(report)
 
     def test_launch_shape_and_demangled_name(self):

@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
+#include "base/demangle.hpp"
 #include "base/text.hpp"
-#include "capture/demangle.hpp"
 
 namespace warpglass::stacks {
 namespace {
