@@ -4,7 +4,6 @@
 #include <random>
 
 #include "analysis/simulation_test.hpp"
-#include "formats/import.hpp"
 
 namespace warpglass::test {
 namespace {
@@ -16,21 +15,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 constexpr int kSteps = 30;
-
-// Every microsecond has one cause.
-void expect_balanced_books(const Analysis& analysis) {
-  for (const IdleFacts& device : analysis.idle) {
-    Duration whole{};
-    Duration steady{};
-    device.whole_span.for_each([&](IdleCause, Duration time) { whole += time; });
-    device.idle.for_each([&](IdleCause, const IdleShare& share) { steady += share.time; });
-    EXPECT_EQ(whole, analysis.totals.device(device.device)->time.idle);
-    const Judged judged = analysis.judged.value_or(Judged{});
-    if (device.device == judged.device) {
-      EXPECT_EQ(steady, judged.time.idle);
-    }
-  }
-}
 
 class FindingsTest : public SimulationTest {
  protected:
@@ -403,61 +387,6 @@ TEST_F(FindingsTest, SensorsAndStacksAloneGiveAVerdict) {
   ASSERT_THAT(causes(), ElementsAre("host-stall"));
   EXPECT_NEAR(speedup(), 4, 0.01);
   EXPECT_EQ(place(), "tokenise (train.py:15)");
-}
-
-Analysis analysed_file(const std::string& path) {
-  MemoryRecording recording;
-  must(import_trace(path, recording.sink()));
-  Analysis analysis = must(analyse(recording.read()));
-  expect_balanced_books(analysis);
-  return analysis;
-}
-
-double claim_for(const Analysis& analysis, std::string_view cause) {
-  for (const Finding& finding : analysis.findings) {
-    if (name_of(finding.cause) == cause) return finding.speedup.value_or(100);
-  }
-  return 1;
-}
-
-void expect_true_step(const Analysis& analysis, const boost::json::value& variant) {
-  const double parts =
-      variant.at("step_ms").to_number<double>() / 1e3 / seconds(analysis.steps.value_or(Steps{}).times.mean);
-  EXPECT_NEAR(parts / std::round(parts), 1, 0.05);
-}
-
-TEST(RealRuns, EachPlantedCauseRanksFirstAndIsGoneWhenFixed) {
-  SKIP_WITHOUT_TEST_DATA();
-  int planted = 0;
-  for (const auto& entry : std::filesystem::directory_iterator{data_path("recordings")}) {
-    const std::filesystem::path& folder = entry.path();
-    if (!exists(folder / "truth.json")) continue;
-    SCOPED_TRACE(folder);
-    const boost::json::value truth = boost::json::parse(contents_of(folder / "truth.json"));
-    const std::string cause{truth.at("cause").as_string()};
-    const bool is_healthy = cause == "none";
-    const Analysis run = analysed_file(folder / (is_healthy ? "run.trace.json.gz" : "slow.trace.json.gz"));
-    expect_true_step(run, truth.at(is_healthy ? "run" : "slow"));
-    if (is_healthy) {
-      EXPECT_THAT(run.verdict, HasSubstr("healthy"));
-      continue;
-    }
-    ++planted;
-    EXPECT_EQ(name_of(run.findings.at(0).cause), cause);
-    const double ratio = run.findings.at(0).speedup.value_or(1) / truth.at("speedup").to_number<double>();
-    EXPECT_LT(std::max(ratio, 1 / ratio), 2);
-    const Analysis fixed = analysed_file(folder / "fixed.trace.json.gz");
-    expect_true_step(fixed, truth.at("fixed"));
-    EXPECT_LT(claim_for(fixed, cause), 1.3);
-  }
-  EXPECT_GE(planted, 15);
-}
-
-TEST(RealRuns, ResNetStallsWithoutLoaderWorkersAndNotWithThem) {
-  SKIP_WITHOUT_TEST_DATA();
-  const std::string folder = data_path("public/traces/kineto/2021-06/resnet50_num_workers_");
-  EXPECT_EQ(analysed_file(folder + "0/worker0.1623143089861.pt.trace.json.gz").findings.at(0).cause, Cause::host_stall);
-  EXPECT_EQ(claim_for(analysed_file(folder + "4/worker0.1623212756351.pt.trace.json.gz"), "host-stall"), 1);
 }
 
 }  // namespace

@@ -18,6 +18,7 @@ constexpr double kLeastCoverage = 0.3;
 constexpr double kCoverageOfFewRepeats = 0.6;
 constexpr double kNearBest = 0.85;
 constexpr double kWholeStepCoverage = 0.5;
+constexpr double kWholeStepRegularity = 0.75;
 // No layer of a network has this many kernels.
 constexpr std::size_t kBeatsOfAModel = 100;
 // A long cycle that is seen this seldom, and is mostly a stall, is an event in every so many steps.
@@ -31,7 +32,8 @@ using Positions = std::vector<std::size_t>;
 
 struct Candidate {
   Rhythm rhythm;
-  double coverage = 0;  // the share of all work that lies in steps of the usual length
+  double coverage = 0;    // the share of all work that lies in steps of the usual length
+  double regularity = 0;  // the share of steps that have it, from the first that does to the last
   std::size_t repeats = 0;
   std::size_t strays = 0;   // steps of another length
   std::size_t last = 0;     // the position of the anchor's last beat
@@ -100,8 +102,13 @@ class Search {
     return updates > 0 && 2 * updates < candidate.rhythm.beats;
   }
 
+  // Two units in a row must show it, since a kernel that runs twice in a step may cut it into like halves.
   bool is_whole_step(const Candidate& candidate) const {
-    return updates_weights(candidate) || (candidate.rhythm.beats >= kBeatsOfAModel && has_upload(candidate));
+    Candidate earlier = candidate;
+    if (earlier.example >= 2 * earlier.rhythm.beats) earlier.example -= earlier.rhythm.beats;
+    const bool updates = updates_weights(candidate) && updates_weights(earlier);
+    const bool takes_input = candidate.rhythm.beats >= kBeatsOfAModel && has_upload(candidate) && has_upload(earlier);
+    return candidate.regularity >= kWholeStepRegularity && (updates || takes_input);
   }
 
   // Whether `cycle` is just `step` several times over, with a stall in one of them.
@@ -149,7 +156,8 @@ class Search {
     const double with_first = std::min(weight / repeats, weight_before_[at[phase] + 1]) + weight;
     // Start-up may use the anchor as it likes, but among the steps it must do little else than end them.
     const std::size_t cuts = (last_usual - first_usual) / stride + 1;
-    const double coverage = with_first / weight_before_.back() * repeats / static_cast<double>(cuts);
+    candidate.regularity = repeats / static_cast<double>(cuts);
+    const double coverage = with_first / weight_before_.back() * candidate.regularity;
     if (candidate.repeats >= (coverage < kCoverageOfFewRepeats ? kFewRepeats : 2)) candidate.coverage = coverage;
     return candidate;
   }

@@ -61,6 +61,17 @@ TEST_F(StepsTest, AnAutotunersTrialsAreStartUpThoughTheyOutweighTheSteps) {
   EXPECT_THAT(steps().times.mean, about(10ms));
 }
 
+TEST_F(StepsTest, AKernelThatRunsTwiceInAStepDoesNotHalveIt) {
+  repeat(12, [&] {
+    repeat(20, [&] { program.kernel("forward", 100us); });
+    program.kernel("fill", 100us);
+    repeat(18, [&] { program.kernel("backward", 100us); });
+    program.kernel("adam_step", 100us);
+    program.kernel("fill", 100us);
+  });
+  EXPECT_THAT(steps().times.mean, about(4141us));
+}
+
 TEST_F(StepsTest, NoKernelNeedsToRunJustOnceInAStep) {
   repeat(12, [&] {
     repeat(6, [&] { program.kernel("relax", 1ms); });

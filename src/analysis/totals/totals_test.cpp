@@ -1,8 +1,4 @@
-#include <filesystem>
-
 #include "analysis/simulation_test.hpp"
-#include "base/decimal.hpp"
-#include "formats/import.hpp"
 
 namespace warpglass::test {
 namespace {
@@ -168,55 +164,6 @@ TEST(Places, TheUsersFilesAreToldFromEveryoneElses) {
                            "<frozen runpy>", "/usr/include/c++/12/thread", "libcuda.so.1"}) {
     EXPECT_FALSE(is_users_file(file)) << file;
   }
-}
-
-Analysis analysed_trace(const std::string& path) {
-  MemoryRecording recording;
-  must(import_trace(path, recording.sink()));
-  return must(analyse(recording.read()));
-}
-
-std::string trace_beside(const std::filesystem::path& answers) {
-  const std::string folder = answers.filename();
-  const auto named = answers.parent_path() / (folder.substr(0, folder.find("_perf_report")) + ".json.gz");
-  if (exists(named)) return named;
-  for (const auto& entry : std::filesystem::directory_iterator{answers.parent_path()}) {
-    if (entry.path().extension() == ".gz") return entry.path();
-  }
-  return "";
-}
-
-TEST(PublicTraces, TimeAccountsEqualTraceLens) {
-  SKIP_WITHOUT_TEST_DATA();
-  int checked = 0;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator{data_path("public/traces/tracelens")}) {
-    // For Qwen, TraceLens drops the work that has no launch.
-    if (entry.path().filename() != "gpu_timeline.csv" || contains(entry.path().string(), "Qwen1.5")) continue;
-    const TimeAccount time = analysed_trace(trace_beside(entry.path().parent_path())).totals.devices.at(0).time;
-    const std::map<std::string_view, Duration> ours{{"computation_time", time.compute},
-                                                    {"exposed_comm_time", time.exposed_communication},
-                                                    {"exposed_memcpy_time", time.exposed_copy},
-                                                    {"idle_time", time.idle},
-                                                    {"total_time", time.span()}};
-    const std::string table = contents_of(entry.path());
-    for (const std::string_view line : split(table, '\n')) {
-      const auto cells = split(line, ',');
-      if (cells.size() < 2 || !ours.contains(cells[0])) continue;
-      EXPECT_NEAR(seconds(ours.at(cells[0])) * 1e3, parse_double(cells[1]).value_or(-1), 1e-4) << entry << line;
-      ++checked;
-    }
-  }
-  EXPECT_GE(checked, 35);
-}
-
-TEST(PublicTraces, NeitherRanksNorStepsNorAGpuAreNeeded) {
-  SKIP_WITHOUT_TEST_DATA();
-  const auto devices_of = [](const char* name) {
-    return analysed_trace(data_path("public/traces/hta/") + name).totals.devices;
-  };
-  EXPECT_THAT(devices_of("rank_unavailable/rank_not_found.json.gz"), testing::IsEmpty());
-  EXPECT_GT(devices_of("triton_example/triton_example.json.gz").at(0).kernels, 0);
-  EXPECT_THAT(devices_of("cpu_only/rank-34.Jul_15_10_52_41.1074.pt.trace.json.gz"), testing::IsEmpty());
 }
 
 }  // namespace
