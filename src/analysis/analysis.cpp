@@ -160,8 +160,7 @@ std::optional<TracingCost> tracing_cost(const Facts& facts) {
   const auto work = static_cast<double>(idle->graph_work + idle->other_work);
   const auto calls = static_cast<double>(idle->launches.count + idle->waits.count);
   const double felt = seconds(facts.judged->time.idle - idle->idle[IdleCause::dispatch].time);
-  const DeviceTotals& device = *facts.totals.device(facts.judged->device);
-  const double traced = 1 - fraction(device.untraced(), device.time.span());
+  const double traced = facts.totals.device(facts.judged->device)->traced_share();
   const auto share = [&](double for_work, double for_call) {
     const double wall = seconds(facts.judged->wall());
     const double cost = std::min(work * for_work + std::min(calls * for_call, felt), wall / 2);

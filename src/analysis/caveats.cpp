@@ -45,15 +45,13 @@ Caveat early_work(const DeviceTotals& device) {
 }
 
 Caveat sampled_windows(const DeviceTotals& device) {
-  const Duration untraced = device.untraced();
-  const double traced = 1 - fraction(untraced, device.time.span());
+  const double traced = device.traced_share();
   if (traced <= 0 || traced > kNearlyAllTraced) return {};
-  return {
-      CaveatKind::sampled_windows, std::ssize(device.coverage.blind.ranges()),
-      fmt::format("{} was traced for {} of its span, and every count and total is of that part. Scaled to the whole "
-                  "span, an estimate: {} kernels and {} of work.",
-                  label_of(device), format_percent(traced), format_count(device.scaled_kernels()),
-                  format_duration(device.scaled_busy()))};
+  return {CaveatKind::sampled_windows, std::ssize(device.coverage.blind.ranges()),
+          fmt::format("{} was traced for {} of the run, and every count and total is of that part. Scaled to the whole "
+                      "run, an estimate: {} kernels and {} of work.",
+                      label_of(device), format_percent(traced), format_count(device.scaled_kernels()),
+                      format_duration(device.scaled_busy()))};
 }
 
 Caveat ranges_left_out(std::int64_t count) {

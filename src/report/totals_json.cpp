@@ -13,9 +13,9 @@ void write_energy(JsonWriter& json, const std::optional<Energy>& energy) {
 }
 
 void write_scaled(JsonWriter& json, const DeviceTotals& device) {
-  if (device.untraced() == Duration{} || device.time.known() == Duration{}) return json.field("scaled", std::nullopt);
+  if (device.traced_share() >= 1 || device.traced_share() <= 0) return json.field("scaled", std::nullopt);
   json.object("scaled", [&] {
-    json.field("untraced_us", device.untraced());
+    json.field("untraced_us", device.untraced() + device.untraced_after);
     json.field("kernels", device.scaled_kernels());
     json.field("busy_us", device.scaled_busy());
   });

@@ -18,7 +18,7 @@ constexpr double kWeightOfRisk = 1.3;
 constexpr double kWeightOfStartUp = 1.2;
 constexpr double kWeightOfRemoteRisk = 1;
 constexpr double kBusyWhenHealthy = 0.85;
-constexpr double kMostlyCopying = 0.5;
+constexpr double kMostlyMovingData = 0.5;
 
 constexpr std::array kGapRules{host_stall, periodic_stall, launch_bound, blocking_sync, allocator_churn, small_copies};
 constexpr std::array kWorkRules{pageable_copy, no_overlap, page_migration, exposed_communication, straggler};
@@ -133,6 +133,13 @@ std::string quiet_verdict(const TracedRun& run) {
                        format_duration(time.busy()));
   }
 
+  for (const auto& [part, what] :
+       {std::pair{time.exposed_copy, "copies"}, {time.exposed_communication, "communication"}}) {
+    if (fraction(part, run.judged.wall()) <= kMostlyMovingData) continue;
+    return fmt::format(
+        "Moving data sets the pace: the GPU spent {} on {}, and only {} on compute. Send less, or less often.",
+        run.share(part), what, whole_percent(fraction(time.compute, run.judged.wall())));
+  }
   const bool is_busy = fraction(time.busy(), run.judged.wall()) >= kBusyWhenHealthy;
   std::string text =
       fmt::format("{}: the GPU was busy for {}.", is_busy ? "This run is healthy" : "No single cause stands out",
@@ -146,10 +153,6 @@ std::string quiet_verdict(const TracedRun& run) {
         "work.",
         whole_percent(fraction(unexplained, run.judged.wall())));
   }
-  if (fraction(time.exposed_copy, time.busy()) > kMostlyCopying)
-    return text + " Its ceiling is the speed of its copies.";
-  if (fraction(time.exposed_communication, time.busy()) > kMostlyCopying)
-    return text + " Its ceiling is communication.";
   const auto ceiling = nearest_ceiling(run.facts.kernels, run.judged.device);
   return ceiling ? text + " " + *ceiling : text;
 }

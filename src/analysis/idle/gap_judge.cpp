@@ -13,6 +13,7 @@ constexpr Duration kSureStall = 1ms;
 constexpr Duration kShortestStall = 200us;
 constexpr int kStallPartOfStep = 4;
 constexpr std::int64_t kFewKernels = 8;
+constexpr std::int64_t kManyKernels = 100;
 constexpr Duration kLongestDispatch = 200us;
 constexpr Duration kSlowLaunch = 2ms;  // which loads or compiles its kernel
 constexpr Duration kRetirement = 1us;
@@ -116,9 +117,12 @@ void GapJudge::judge_quiet(TimeRange stretch, Time quiet_since) {
 void GapJudge::judge_call(const HostCall& call, TimeRange stretch) {
   const HostClue clue{.place = call.place, .activity = call.name};
   const bool is_launch = call.role == CallRole::launch || call.role == CallRole::graph_launch;
+  // Among many launches in a step, a slow one is far likelier to have lost its core than to have compiled.
+  const bool compiles =
+      call.role == CallRole::launch && stretch.length() >= kSlowLaunch && steady_.kernels_in_step < kManyKernels;
   if (is_allocator(call.role)) {
     ledger_.charge(IdleCause::allocator, stretch, clue);
-  } else if (call.role == CallRole::load || (call.role == CallRole::launch && stretch.length() >= kSlowLaunch)) {
+  } else if (call.role == CallRole::load || compiles) {
     ledger_.charge(IdleCause::code_loading, stretch, clue);
   } else if (call.role == CallRole::copy && call.link == next_.link && next_.copy == CopyClass::pageable) {
     ledger_.charge(IdleCause::pageable_copy, stretch, clue);

@@ -183,6 +183,14 @@ TEST_F(StepsTest, OnlyTheStepsWithinTracedWindowsCount) {
   EXPECT_THAT(analysis.caveats.at(0).detail, HasSubstr("an estimate: 2,5"));
 }
 
+TEST_F(StepsTest, TotalsAreScaledOverALastStretchWithTheTracerOff) {
+  repeat(10, [&] { train(); });
+  const Time end = program.device_time() + 300ms;
+  program.cover(CoverageState::off, {program.device_time(), end});
+  program.read(end, {{Sensor::busy, 100}});
+  EXPECT_NEAR(static_cast<double>(analysed().totals.devices.at(0).scaled_kernels()), 400, 2);
+}
+
 TEST_F(StepsTest, MoreStepsThanAreKeptAreStillCounted) {
   repeat(CutSteps::kMostEntries + 1000, [&] { program.kernel("tick", 9us); });
   const Steps found = steps();

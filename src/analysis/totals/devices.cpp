@@ -21,11 +21,13 @@ std::optional<std::int64_t> lowest_rank_on(const Catalog& catalog, const DeviceT
 
 }  // namespace
 
-std::int64_t DeviceTotals::scaled_kernels() const {
-  return scaled(Duration{kernels}, fraction(time.span(), time.known())).count();
+double DeviceTotals::traced_share() const {
+  return 1 - fraction(untraced() + untraced_after, time.span() + untraced_after);
 }
 
-Duration DeviceTotals::scaled_busy() const { return scaled(time.busy(), fraction(time.span(), time.known())); }
+std::int64_t DeviceTotals::scaled_kernels() const { return scaled(Duration{kernels}, 1 / traced_share()).count(); }
+
+Duration DeviceTotals::scaled_busy() const { return scaled(time.busy(), 1 / traced_share()); }
 
 std::string label_of(const DeviceTotals& device) {
   if (device.rank) return fmt::format("GPU {} (rank {})", device.device.index, *device.rank);

@@ -21,6 +21,7 @@ struct DeviceTotals {
   std::optional<TimeRange> extent;  // empty when it did no work
   TimeAccount time;
   DeviceCoverage coverage;
+  Duration untraced_after{};    // from its last work to the end of the run
   std::int64_t early_work = 0;  // stamped before its tracer came on
   bool incomplete = false;      // work is known to be missing, so no time counts as idle
   std::set<TrackId> launching_threads;
@@ -28,7 +29,9 @@ struct DeviceTotals {
   std::int64_t operations() const { return kernels + copies + sets; }
   // Of the extent, with or without work.
   Duration untraced() const { return extent ? coverage.blind.within(*extent) : Duration{}; }
-  // Estimates for the whole extent, had the tracer been on all along.
+  // Of the run from its first work onwards.
+  double traced_share() const;
+  // Estimates for all that time, had the tracer been on throughout.
   std::int64_t scaled_kernels() const;
   Duration scaled_busy() const;
 };

@@ -76,6 +76,14 @@ class SpanTotals {
   std::int64_t work_without_launch_ = 0;
 };
 
+// A tracer that was cut off is off to the end too, but then so may the work be.
+void add_untraced_ends(Totals& totals, const Catalog& catalog) {
+  if (!totals.extent || catalog.count_of(ProblemKind::truncated) > 0) return;
+  for (DeviceTotals& device : totals.devices) {
+    if (device.extent) device.untraced_after = device.coverage.blind.within({device.extent->end, totals.extent->end});
+  }
+}
+
 void mark_incomplete(Totals& totals) {
   const GraphLaunches& graphs = totals.graph_launches;
   if (static_cast<double>(graphs.without_work) <= kIncompleteGraphShare * static_cast<double>(graphs.count)) return;
@@ -131,6 +139,7 @@ Result<Totals> add_up(const Reader& reader, const Vocabulary& words, Places& pla
   totals.memory = memory.finish(places);
   totals.sources = readings.finish();
   mark_incomplete(totals);
+  add_untraced_ends(totals, catalog);
   return totals;
 }
 
