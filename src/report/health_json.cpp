@@ -21,7 +21,7 @@ void write_identity(JsonWriter& json, const DeviceIdentity& device) {
 // Amounts within a counter's sample, and a program's CPU use, are of recordings only.
 bool is_of_device(const SensorInfo& info) { return info.kind != SeriesKind::amount && info.sensor != Sensor::cpu; }
 
-void write_readings(JsonWriter& json, const SensorReadings& readings, Time now) {
+void write_readings(JsonWriter& json, const SensorReadings& readings, std::optional<Time> now) {
   const auto for_each_sensor = [&](std::string_view key, const auto& write) {
     json.object(key, [&] {
       for (const SensorInfo& info : kSensors) {
@@ -33,10 +33,10 @@ void write_readings(JsonWriter& json, const SensorReadings& readings, Time now) 
     json.field(info.name, readings.value(info.sensor));
   });
   for_each_sensor("sources", [&](const SensorInfo& info, const SensorReading& reading) {
-    if (reading) json.field(info.name, name_of(reading->origin));
+    if (reading && now) json.field(info.name, name_of(reading->origin));
   });
   for_each_sensor("ages_us", [&](const SensorInfo& info, const SensorReading& reading) {
-    if (reading) json.field(info.name, now - reading->time);
+    if (reading && now) json.field(info.name, *now - reading->time);
   });
   for_each_sensor("absent", [&](const SensorInfo& info, const SensorReading& reading) {
     if (!reading) json.field(info.name, name_of(reading.error()));
@@ -67,14 +67,14 @@ void write_score(JsonWriter& json, const DeviceHealth& health) {
   });
 }
 
+}  // namespace
+
 void write_errors(JsonWriter& json, std::string_view key, const std::vector<Error>& errors) {
   json.objects(key, errors, [&](const Error& error) {
     json.field("message", error.message);
     json.text_or_null("fix", error.fix);
   });
 }
-
-}  // namespace
 
 HealthStatus MachineHealth::status() const {
   std::optional<HealthStatus> worst;
@@ -103,7 +103,7 @@ void write_device_fields(JsonWriter& json, const DeviceSnapshot& device, const D
     json.field("count", finding.count);
     json.field("expires_in_us", now && finding.expires ? std::optional{*finding.expires - *now} : std::nullopt);
   });
-  write_readings(json, device.readings, now.value_or(Time{}));
+  write_readings(json, device.readings, now);
   json.field("discarded_readings", device.discarded_readings);
   json.objects("processes", device.processes, [&](const DeviceProcess& process) { write_process(json, process); });
 }

@@ -35,13 +35,6 @@ std::string status_of(const DeviceSnapshot& device, const DeviceHealth& health) 
                          : name_of(health.status));
 }
 
-std::string owner_of(const DeviceProcess& process) {
-  constexpr std::size_t kShortId = 12;
-  if (!process.slurm_job.empty()) return "job " + process.slurm_job;
-  if (!process.pod.empty()) return "pod " + process.pod.substr(0, process.pod.find('-'));
-  return process.container.empty() ? "" : "container " + process.container.substr(0, kShortId);
-}
-
 void add_processes(Page& page, const MachineSnapshot& machine) {
   TextTable table{{{"Device", TextColumn::text},
                    {"PID"},
@@ -129,6 +122,13 @@ std::string finished(Page& page) {
 }
 
 }  // namespace
+
+std::string owner_of(const DeviceProcess& process) {
+  constexpr std::size_t kShortId = 12;
+  if (!process.slurm_job.empty()) return "job " + process.slurm_job;
+  if (!process.pod.empty()) return "pod " + process.pod.substr(0, process.pod.find('-'));
+  return process.container.empty() ? "" : "container " + process.container.substr(0, kShortId);
+}
 
 std::string devices_text(const MachineHealth& health, bool all_sensors, const TextOptions& options) {
   Page page{options};
