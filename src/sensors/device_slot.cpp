@@ -115,7 +115,7 @@ void DeviceSlot::publish(const Round& round, const std::vector<Message>& counted
     }
   }
   if (round.state != DeviceState::active) latest_.readings.withdraw(round.readings[Sensor::busy].error());
-  if (!counted.empty()) take_counters(counted, round.time);
+  if (!counted.empty() && round.state == DeviceState::active) take_counters(counted, round.time);
 
   std::erase_if(taps_, [](const auto& tap) { return tap.expired(); });
   for (const auto& weak : taps_) {
