@@ -70,6 +70,7 @@ std::unique_ptr<Command> record_command();
 std::unique_ptr<Command> env_command();
 std::unique_ptr<Command> lend_command();
 
+std::unique_ptr<Command> top_command();
 std::unique_ptr<Command> serve_command();
 std::unique_ptr<Command> fleet_command();
 

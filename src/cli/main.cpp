@@ -18,6 +18,7 @@ Commands all_commands() {
   commands.push_back(env_command());
   commands.push_back(lend_command());
 
+  commands.push_back(top_command());
   commands.push_back(serve_command());
   commands.push_back(fleet_command());
 
