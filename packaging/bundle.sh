@@ -19,7 +19,7 @@ take_libraries() {
 
 take_licence() {
   local package
-  package=$(dpkg-query --search "*/$(basename "$(realpath "$1")")" 2>/dev/null | head -n 1 | cut -d: -f1) || return 0
+  package=$(dpkg-query --search "*-linux-gnu/$(basename "$(realpath "$1")")" 2>/dev/null | head -n 1 | cut -d: -f1) || return 0
   cp "/usr/share/doc/$package/copyright" "$bundle/share/licences/$package" 2>/dev/null || true
 }
 
@@ -40,5 +40,6 @@ mkdir "$bundle/share/gpu_check"
 cp "$source"/packaging/gpu_check/*.py "$source/bench/table.py" "$bundle/share/gpu_check"
 install --strip "$build/bench/libcupti_floor.so" "$bundle/share/gpu_check"
 install "$source/packaging/gpu-check" "$bundle"
+cp -r "$source"/packaging/{grafana,prometheus,systemd} "$bundle/share"
 cp "$source/LICENSE" "$bundle"
 echo "Left $bundle ($(du -sm "$bundle" | cut -f1) MB)"

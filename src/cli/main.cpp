@@ -87,4 +87,9 @@ int dispatch(const std::vector<std::string>& words) {
 }  // namespace
 }  // namespace warpglass::cli
 
-int main(int count, char** words) { return warpglass::cli::dispatch({words + 1, words + count}); }
+int main(int count, char** words) try {
+  return warpglass::cli::dispatch({words + 1, words + count});
+} catch (const std::exception& exception) {
+  warpglass::cli::remark(exception.what());
+  return warpglass::cli::kBadInput;
+}

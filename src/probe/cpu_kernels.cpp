@@ -1,5 +1,6 @@
 #include "probe/cpu_kernels.hpp"
 
+#include <type_traits>
 #include <utility>
 
 // Highway compiles this file once for each set of instructions.
@@ -61,15 +62,32 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace warpglass::probe {
 
-HWY_EXPORT(count_per_round);
-HWY_EXPORT(count_multiply_adds);
-HWY_EXPORT(sum_of);
-HWY_EXPORT(target_name);
+namespace {
 
-double multiply_adds_per_round() { return HWY_DYNAMIC_DISPATCH(count_per_round)(); }
-double multiply_add(int rounds, float one) { return HWY_DYNAMIC_DISPATCH(count_multiply_adds)(rounds, one); }
-double add_up(std::span<const float> values) { return HWY_DYNAMIC_DISPATCH(sum_of)(values.data(), values.size()); }
-std::string vector_instructions() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
+// Highway's own dispatch is in a shared library that spends 6 ms timing the clock when it loads, which every command
+// would wait for.
+template <class Function>
+Function* widest(Function* baseline, [[maybe_unused]] std::type_identity_t<Function*> avx2,
+                 [[maybe_unused]] std::type_identity_t<Function*> avx512) {
+#if HWY_ARCH_X86
+  const bool has_avx2 =
+      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+  const bool has_avx512 =
+      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+  if (avx512 && has_avx512) return avx512;
+  if (avx2 && has_avx2) return avx2;
+#endif
+  return baseline;
+}
+
+}  // namespace
+
+#define WIDEST(function) widest(&HWY_STATIC_DISPATCH(function), HWY_CHOOSE_AVX2(function), HWY_CHOOSE_AVX3(function))
+
+double multiply_adds_per_round() { return WIDEST(count_per_round)(); }
+double multiply_add(int rounds, float one) { return WIDEST(count_multiply_adds)(rounds, one); }
+double add_up(std::span<const float> values) { return WIDEST(sum_of)(values.data(), values.size()); }
+std::string vector_instructions() { return WIDEST(target_name)(); }
 
 }  // namespace warpglass::probe
 #endif

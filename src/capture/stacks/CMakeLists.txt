@@ -7,7 +7,7 @@ warpglass_library(stacks
           native/call_frames.cpp native/cpu_timer.cpp native/debug_info.cpp native/naming.cpp native/unwinder.cpp
           python/code_object.cpp python/interpreter.cpp python/layout.cpp
   USES warpglass_model
-  PRIVATE_USES warpglass_capture ${DW_LIBRARY} ${ELF_LIBRARY})
+  PRIVATE_USES ${DW_LIBRARY} ${ELF_LIBRARY})
 
 if(BUILD_TESTING)
   # One program to be sampled, built in the ways that unwind differently.
