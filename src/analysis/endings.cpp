@@ -13,6 +13,9 @@ constexpr std::size_t kMostUnfinished = 1 << 14;
 void EndingFold::add_call(const HostCall& call, std::int32_t status) {
   const ProcessId process = catalog_.tracks[call.thread].process;
   Progress& progress = processes_[index_of(process)];
+  Thread& thread = threads_[call.thread];
+  thread.in_call_until = call.range.end;
+  thread.failing = nullptr;
   if (status != 0) return add_failure(call, status);
   for (auto same = failures_.lower_bound({process, call.name, std::numeric_limits<std::int32_t>::min()});
        same != failures_.end() && std::get<0>(same->first) == process && std::get<1>(same->first) == call.name;
@@ -39,9 +42,10 @@ void EndingFold::add_failure(const HostCall& call, std::int32_t status) {
     failure.first = call.range;
     failure.where = places_.line(call.place);
   }
-  const auto thread = threads_.find(call.thread);
-  if (failure.where || thread == threads_.end() || call.range.start - thread->second.latest.start > kNearSample) return;
-  failure.where = places_.line(thread->second.place);
+  Thread& thread = threads_[call.thread];
+  thread.failing = &failure;
+  if (failure.where || call.range.start - thread.free_at > kNearSample) return;
+  failure.where = places_.line(thread.free_place);
   failure.where_is_nearest = true;
 }
 
@@ -56,9 +60,15 @@ void EndingFold::add_work(const Span& work, const HostCall* launch) {
 
 void EndingFold::add_sample(const Event& sample) {
   const PlaceId place = places_.of_stack(sample.stack);
-  const auto [entry, is_new] = threads_.try_emplace(sample.track);
-  Thread& thread = entry->second;
-  if (is_new || place != thread.place) thread.in_place_since = sample.start;
+  Thread& thread = threads_[sample.track];
+  if (sample.start >= thread.in_call_until) {
+    thread.free_place = place;
+    thread.free_at = sample.start;
+  } else if (thread.failing && is_set(place) && (!thread.failing->where || thread.failing->where_is_nearest)) {
+    thread.failing->where = places_.line(place);
+    thread.failing->where_is_nearest = false;
+  }
+  if (!is_set(thread.latest.stack) || place != thread.place) thread.in_place_since = sample.start;
   thread.latest = sample;
   thread.place = place;
 }
@@ -73,7 +83,7 @@ ProcessEnding EndingFold::ending_of(const Process& process, const Progress& prog
     ending.unfinished_at = places_.line(progress.launches.front().place);
   }
   const auto found = threads_.find(progress.thread);
-  if (found == threads_.end()) return ending;
+  if (found == threads_.end() || !is_set(found->second.latest.stack)) return ending;
   const Thread& thread = found->second;
   ending.stack = frames_of(catalog_, thread.latest.stack);
   ending.where = places_.line(thread.place);

@@ -65,6 +65,11 @@ class EndingFold {
     Event latest;
     PlaceId place{};
     Time in_place_since;
+    Time in_call_until = Time::min();
+    FailedCall* failing = nullptr;  // the call that it is in, if that will fail
+    // Its latest sample that was in no call.
+    PlaceId free_place{};
+    Time free_at;
   };
 
   void add_failure(const HostCall& call, std::int32_t status);

@@ -73,7 +73,9 @@ double rise_for_each_mark(const std::vector<double>& levels) {
   return products / squares;
 }
 
-std::int64_t whole_bytes(double bytes) { return std::llround(std::clamp(bytes, 0.0, double{kMaxNanoseconds})); }
+std::int64_t whole_bytes(double bytes) {
+  return std::llround(std::clamp(bytes, 0.0, static_cast<double>(kMaxNanoseconds)));
+}
 
 std::optional<MemoryGrowth> growth_of(const Levels& levels, const std::optional<Steps>& steps, TimeRange range) {
   std::vector<double> at_marks = levels.at_marks();

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "analysis/vocabulary.hpp"
+#include "model/frame_text.hpp"
 
 namespace warpglass {
 namespace {
@@ -82,7 +82,9 @@ PlaceId Places::of_stack(StackId stack) {
     if (is_users_file(file) && (file.ends_with(".py") || !is_runtime_function(function))) {
       // A comprehension is part of the function that it is written in.
       const Stack& caller = catalog_.stacks[frame.caller];
-      const bool is_part = (function == "<genexpr>" || function.ends_with("comp>")) && caller.file == frame.file;
+      const bool is_lambda_in_place = function == "<lambda>" && caller.line == frame.line;
+      const bool is_part =
+          (function == "<genexpr>" || function.ends_with("comp>") || is_lambda_in_place) && caller.file == frame.file;
       if (!is_part) return entry->second = intern(file, inner_line.value_or(frame.line), function);
       inner_line = inner_line.value_or(frame.line);
     }
@@ -94,14 +96,9 @@ PlaceId Places::of_stack(StackId stack) {
 PlaceId Places::of_frame(NameId name) {
   const auto [entry, is_new] = of_frames_.try_emplace(name);
   if (!is_new) return entry->second;
-  const std::string_view text = catalog_.text(name);
-  const std::size_t close = text.find("): ");
-  const std::size_t open = text.rfind('(', close);
-  if (close == std::string_view::npos || open == std::string_view::npos) return {};
-  std::int64_t line = 0;
-  std::from_chars(text.data() + open + 1, text.data() + close, line);
-  const std::string_view file = text.substr(0, open);
-  return entry->second = is_users_file(file) ? intern(file, line, text.substr(close + 3)) : PlaceId{};
+  const auto frame = parse_frame(catalog_.text(name));
+  if (frame && is_users_file(frame->file)) entry->second = intern(frame->file, frame->line, frame->function);
+  return entry->second;
 }
 
 std::optional<CodeLine> Places::line(PlaceId place) const {

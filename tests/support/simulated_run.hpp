@@ -17,16 +17,16 @@ class SimulatedProgram {
   explicit SimulatedProgram(MemoryRecording& recording, std::optional<std::int64_t> rank = {},
                             std::string_view host = "node", Time start = {});
 
-  void kernel(std::string_view name, Duration duration);
+  void kernel(std::string_view kernel, Duration duration);
   void graph(std::string_view kernel, int kernels, Duration each);
   // A copy of pageable memory returns when it is done.
   void copy(CopyKind kind, std::int64_t bytes, Duration duration);
   void wait(std::string_view call = "cudaStreamSynchronize");
-  void call(std::string_view name, Duration duration, std::int32_t status = 0);
+  void call(std::string_view call, Duration duration, std::int32_t status = 0);
   void allocate(std::uint64_t address, std::int64_t bytes, StackId stack = {});
   // The host is busy; with a stack, that is sampled at 100 Hz.
   void work(Duration duration, StackId stack = {}, std::string_view state = kRunningSample);
-  void within(SpanKind kind, std::string_view name, FunctionRef<void()> body);
+  void within(SpanKind kind, std::string_view span, FunctionRef<void()> body);
 
   // Device work at a given time, with no call.
   void place(Span work);
@@ -42,7 +42,7 @@ class SimulatedProgram {
   Device& device() { return catalog_.devices.edit(device_); }
 
  private:
-  Link begin_call(std::string_view name, Duration duration, std::int32_t status = 0);
+  Link begin_call(std::string_view call, Duration duration, std::int32_t status = 0);
   void run(Span work);
 
   Sink& sink_;

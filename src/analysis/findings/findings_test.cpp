@@ -350,6 +350,15 @@ TEST_F(FindingsTest, AnAllocationThatEndsTheRunIsAFailedCall) {
   EXPECT_EQ(first().summary, "cudaMalloc failed: out of memory (error 2), at or just after grow (train.py:33).");
 }
 
+TEST_F(FindingsTest, ASampleWithinAnotherCallIsNotTheFailedCallsLine) {
+  program.call("clFinish", 10ms);
+  recording.sink().add(
+      Event{.start = Time{5ms}, .track = TrackId{1}, .name = program.name(kWaitingSample), .stack = in("finish", 80)});
+  program.call("clEnqueueNDRangeKernel", 1us, -54);
+  ASSERT_THAT(causes(), ElementsAre("failed-call"));
+  EXPECT_FALSE(first().where);
+}
+
 TEST_F(FindingsTest, ErrorsThatAFrameworkExpectsAreNoFailure) {
   program.call("cudaMalloc", 10us, 2);
   program.call("cudaEventQuery", 1us, 600);

@@ -50,7 +50,7 @@ std::string rough_duration(Duration duration) {
 }
 
 std::string bytes_of(double bytes) {
-  return format_bytes(std::llround(std::clamp(bytes, 0.0, double{kMaxNanoseconds})));
+  return format_bytes(std::llround(std::clamp(bytes, 0.0, static_cast<double>(kMaxNanoseconds))));
 }
 
 Finding sampled_stall(const Facts& facts, double busy) {

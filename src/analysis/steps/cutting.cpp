@@ -23,7 +23,10 @@ class StepMaker {
     const std::optional<TimeRange>& extent = sweep_.extent();
     if (extent && waits_.explain({extent->end, work.start})) open_.awaiting_requests += work.start - extent->end;
     sweep_.add(words_.work_of(work), {work.start, work.end()});
-    open_.kernels += work.kind == SpanKind::kernel ? 1 : 0;
+    if (work.kind != SpanKind::kernel) return;
+    ++open_.kernels;
+    const std::uint64_t name = index_of(work.name);
+    open_.signature += name * name * name + name;
   }
 
   // The end of the work so far.

@@ -13,7 +13,8 @@ struct Step {
   TimeAccount time;
   Duration awaiting_requests{};  // part of its idle time
   std::int64_t kernels = 0;
-  bool covered = true;  // the tracer saw all of it
+  std::uint64_t signature = 0;  // of the names of its kernels, in any order
+  bool covered = true;          // the tracer saw all of it
 
   Duration duration() const { return range.length() - awaiting_requests; }
   // While no kernel ran.

@@ -47,9 +47,12 @@ class KindOf {
   using Key = std::pair<long, long>;
 
   explicit KindOf(const std::vector<Step>& steps)
-      : kernels_(usual(steps, kernels_of)), compute_(usual(steps, compute_of)) {}
+      : kernels_(usual(steps, kernels_of)), compute_(usual(steps, compute_of)) {
+    for (const Step& step : steps) signature_ = compute_of(step) == compute_ ? step.signature : signature_;
+  }
 
   Key operator()(const Step& step) const {
+    if (step.signature == signature_) return {};  // the same kernels, however long they took
     return {std::lround(std::log(kernels_of(step) / kernels_) / std::log(kKindKernelRatio)),
             std::lround(std::log(compute_of(step) / compute_) / std::log(kKindComputeRatio))};
   }
@@ -67,6 +70,7 @@ class KindOf {
 
   double kernels_;
   double compute_;
+  std::uint64_t signature_ = 0;
 };
 
 // Start-up and the end of a run may launch the anchor too, and the first steps load code and fill pools.
@@ -150,6 +154,7 @@ void join_layers(std::vector<Step>& steps) {
       whole.time += layer.time;
       whole.awaiting_requests += layer.awaiting_requests;
       whole.kernels += layer.kernels;
+      whole.signature += layer.signature;
       whole.covered = whole.covered && layer.covered;
     }
   }

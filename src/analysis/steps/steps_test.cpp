@@ -153,6 +153,11 @@ TEST_F(StepsTest, TrainingAndValidationAreTwoKinds) {
   EXPECT_FALSE(found.stalls);
 }
 
+TEST_F(StepsTest, TheSameKernelsAreOneKindHoweverLongTheyTake) {
+  for (int step = 0; step < 30; ++step) train(step % 7 == 3 ? 10ms : 1ms);
+  EXPECT_EQ(steps().kinds.size(), 1);
+}
+
 TEST_F(StepsTest, AChangeIsPlacedAndExplainedAndAPartCanBeAskedFor) {
   repeat(40, [&] { train(); });
   repeat(30, [&] {
