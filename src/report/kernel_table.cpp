@@ -44,17 +44,17 @@ void write_times(Page& page, std::span<const Kernel> kernels, Duration all) {
                    {"Share"},
                    {"Time"},
                    {"Count"},
+                   {"Min", TextColumn::extra},
                    {"Mean"},
                    {"Median", TextColumn::extra},
-                   {"p99", TextColumn::extra},
                    {"p95", TextColumn::extra},
-                   {"Min", TextColumn::extra},
+                   {"p99", TextColumn::extra},
                    {"Deviation", TextColumn::extra}}};
   for (const Kernel& kernel : kernels) {
     const DurationStatistics& times = kernel.durations;
     table.rows.push_back({name_cell(kernel), format_percent(fraction(times.total, all)), format_duration(times.total),
-                          format_count(times.count), format_duration(times.mean), format_duration(times.median),
-                          format_duration(times.p99), format_duration(times.p95), format_duration(times.min),
+                          format_count(times.count), format_duration(times.min), format_duration(times.mean),
+                          format_duration(times.median), format_duration(times.p95), format_duration(times.p99),
                           times.deviation ? format_duration(*times.deviation) : std::string{kNotAvailable}});
   }
   page.table(std::move(table));
