@@ -124,7 +124,7 @@ class Places(Case):
         script = f"{seal}; cd {self.folder}; exec {run}"
         result = self.finish(self.start("unshare", "-rmpf", "--mount-proc", "sh", "-c", script), 9)
         self.assertIn("the recording will not be saved", result.stderr)
-        self.assertRegex(result.stderr, "12 kernels")
+        self.assertRegex(result.stderr, r"scale .* 12 ")
 
     def test_a_wrapper_gets_the_command_that_works(self):
         (self.folder / "srun").symlink_to(shutil.which("true"))
