@@ -133,7 +133,7 @@ TEST(Report, NonsenseGivesAValidReport) {
                                 "Migration HtoD"};
     for (int row = 0; row < round; ++row) {
       SimulatedProgram& program = programs[random() % 2];
-      const Time start = time_at(any() - any());
+      const Time start = time_at(any() - limit / 2);
       recording.sink().add(Span{.start = start,
                                 .duration = Duration{round % 4 < 2 ? any() : any() / 100},
                                 .link = static_cast<Link>(random() % 16),
@@ -142,7 +142,7 @@ TEST(Report, NonsenseGivesAValidReport) {
                                 .name = program.name(kNames[random() % kNames.size()]),
                                 .kind = static_cast<SpanKind>(random() % 8)});
       program.read(start, {{Sensor::memory_used, static_cast<double>(any())}, {Sensor::busy, 1e300}});
-      program.allocate(random() % 4, any() - any());
+      program.allocate(random() % 4, any() - limit / 2);
     }
     const Analysis analysis = must(analyse(recording.read()));
     EXPECT_TRUE(boost::json::parse(json_report(analysis)).is_object());

@@ -11,6 +11,7 @@ namespace warpglass {
 namespace {
 
 constexpr std::size_t kMostProcesses = 16;
+constexpr double kMostBytes = 1e18;
 constexpr double kNegligibleCost = 0.001;
 constexpr double kNotableMaskShare = 0.005;
 
@@ -18,7 +19,7 @@ std::string quantity(const Series& series, double value) {
   const std::string per = series.kind == SeriesKind::gauge ? "" : "/s";
   if (series.unit == "%") return format_percent(value / 100);
   if (series.unit == "C" || series.unit == "MHz") return fmt::format("{:.0f} {}", value, series.unit);
-  if (series.unit == "B" && per.empty() && std::abs(value) < kMaxNanoseconds) return format_bytes(std::llround(value));
+  if (series.unit == "B" && per.empty() && std::abs(value) < kMostBytes) return format_bytes(std::llround(value));
   return format_si(value, series.unit + per);
 }
 
