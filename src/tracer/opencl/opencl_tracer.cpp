@@ -1,5 +1,7 @@
 #include "tracer/opencl/opencl_tracer.hpp"
 
+#include <thread>
+
 #include "base/numbers.hpp"
 #include "tracer/opencl/devices.hpp"
 
@@ -9,6 +11,9 @@ namespace {
 // Each costs an event in the driver. A program that is further ahead of its device than this has the rest dropped.
 constexpr std::size_t kMostHeldCommands = 1 << 20;
 constexpr Duration kPatienceAtExit = std::chrono::seconds{1};
+// A call that fails returns at once, and often ends the program. Held this long, it is seen by the stack sampler.
+constexpr Duration kHoldAfterFailure = std::chrono::milliseconds{40};
+constexpr std::uint64_t kMostHeldFailures = 3;
 
 std::uint32_t clamped(std::uint64_t value) {
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(value, UINT32_MAX));
@@ -54,8 +59,13 @@ OpenClTracer* OpenClTracer::current() noexcept {
 std::uint64_t OpenClTracer::send_call(const HostCall& call) {
   const std::uint64_t link = ++links_;
   if (!session_.is_tracing()) return link;
+  Time end = call.time.end;
+  if (call.status != CL_SUCCESS && failures_++ < kMostHeldFailures) {
+    std::this_thread::sleep_for(kHoldAfterFailure);
+    end = now();
+  }
   session_.producer().batch().event(
-      wire::Call{nanoseconds(call.time.start), nanoseconds(call.time.end), link, thread_id(), call.status}, call.name);
+      wire::Call{nanoseconds(call.time.start), nanoseconds(end), link, thread_id(), call.status}, call.name);
   return link;
 }
 

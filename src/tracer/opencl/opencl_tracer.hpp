@@ -76,6 +76,7 @@ class OpenClTracer final : public BufferingTracer {
 
   Session& session_;
   std::atomic<std::uint64_t> links_ = wire::kFirstOpenClLink;
+  std::atomic<std::uint64_t> failures_ = 0;
   std::atomic<std::size_t> held_ = 0;
 
   std::mutex mutex_;
