@@ -35,7 +35,8 @@ class Range {
 
 class Pipeline {
  public:
-  explicit Pipeline(std::string plant) : plant_(std::move(plant)) {
+  explicit Pipeline(const example::Options& options)
+      : plant_(options.plant), passes_(kPasses * options.work_pct / 100) {
     if (plant_ == "page-migration") {
       check(cudaMallocManaged(&data_, kBytes), "allocating");
       batch_ = data_;
@@ -71,7 +72,7 @@ class Pipeline {
     const Range range{"filter"};
     const int part = plant_ == "launch-bound" ? kSize / 256 : kSize;
     const int blocks = plant_ == "small-grid" ? 8 : part / kBlock / 4;
-    for (int pass = 0; pass < kPasses; ++pass) {
+    for (long pass = 0; pass < passes_; ++pass) {
       for (int at = 0; at < kSize; at += part, ++counts_.kernels) {
         filter<<<blocks, kBlock>>>(data_ + at, part, plant_ == "uncoalesced-access");
       }
@@ -80,6 +81,7 @@ class Pipeline {
   }
 
   std::string plant_;
+  long passes_;
   float* data_ = nullptr;
   float* batch_ = nullptr;
   example::Counts counts_;
@@ -96,7 +98,7 @@ int main(int count, char** words) {
                                                            {"small-grid", "filter with eight blocks"},
                                                            {"uncoalesced-access", "walk the batch column by column"},
                                                            {"page-migration", "write each batch into managed memory"}});
-  Pipeline pipeline{options.plant};
+  Pipeline pipeline{options};
   example::run_steps(
       options, pipeline.counts(), [&](long) { pipeline.step(); }, [&] { pipeline.finish(); });
 }

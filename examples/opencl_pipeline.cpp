@@ -46,7 +46,7 @@ cl_device_id best_device() {
 
 class Pipeline {
  public:
-  explicit Pipeline(std::string plant) : plant_(std::move(plant)) {
+  explicit Pipeline(const example::Options& options) : plant_(options.plant) {
     cl_device_id device = best_device();
     cl_int status = CL_SUCCESS;
     context_ = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status);
@@ -63,7 +63,7 @@ class Pipeline {
     // Steps of a similar length on a CPU and on a GPU.
     cl_device_type type = 0;
     clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, nullptr);
-    rounds_ = (type & CL_DEVICE_TYPE_GPU) != 0 ? 200'000 : 100;
+    rounds_ = static_cast<cl_int>(((type & CL_DEVICE_TYPE_GPU) != 0 ? 2000 : 1) * options.work_pct);
   }
 
   void step(long number) {
@@ -151,7 +151,7 @@ int main(int count, char** words) {
                               {"small-grid", "give the whole filter to one work-group"},
                               {"memory-growth", "keep every step's result on the device"},
                               {"failed-call", "ask for more memory than there is"}});
-  Pipeline pipeline{options.plant};
+  Pipeline pipeline{options};
   example::run_steps(
       options, pipeline.counts(), [&](long number) { pipeline.step(number); }, [&] { pipeline.finish(); });
 }

@@ -21,6 +21,7 @@ struct Plant {
 struct Options {
   std::string plant;
   long steps = 40;
+  long work_pct = 100;  // of the usual filter, to try `warpglass diff` on
 };
 
 struct Counts {
@@ -29,7 +30,7 @@ struct Counts {
 };
 
 [[noreturn]] inline void show_usage(const char* program, const std::vector<Plant>& plants) {
-  std::fprintf(stderr, "Usage: %s [--steps N] [--plant BOTTLENECK]\n\n", program);
+  std::fprintf(stderr, "Usage: %s [--steps N] [--work PCT] [--plant BOTTLENECK]\n\n", program);
   for (const Plant& plant : plants) std::fprintf(stderr, "  %-20s%s\n", plant.name.c_str(), plant.description.c_str());
   std::exit(2);
 }
@@ -45,6 +46,8 @@ inline Options parse_options(int count, char** words, const std::vector<Plant>& 
       options.plant = value;
     } else if (flag == "--steps" && std::atol(value.c_str()) > 0) {
       options.steps = std::atol(value.c_str());
+    } else if (flag == "--work" && std::atol(value.c_str()) > 0) {
+      options.work_pct = std::atol(value.c_str());
     } else {
       show_usage(words[0], plants);
     }
