@@ -2,6 +2,7 @@
 
 #include "analysis/findings/findings.hpp"
 #include "base/units.hpp"
+#include "model/incident_notice.hpp"
 #include "report/sections.hpp"
 
 namespace warpglass {
@@ -80,6 +81,12 @@ std::string of_device(const Analysis& analysis) {
 }  // namespace
 
 void write_verdict(Page& page, const Analysis& analysis) {
+  for (const Problem& problem : analysis.problems) {
+    if (!problem.detail.starts_with(kIncidentNotice)) continue;
+    page.paragraph(problem.detail, Tone::strong);
+    if (!problem.fix.empty()) page.labelled("Action", problem.fix);
+    page.gap();
+  }
   page.paragraph(analysis.verdict, Tone::strong);
   const std::vector<Finding>& findings = analysis.findings;
   const std::size_t shown = std::min(findings.size(), page.options().brief ? kBriefFindings : findings.size());

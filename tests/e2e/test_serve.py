@@ -211,6 +211,7 @@ class Incidents(ServeCase):
         self.wait_until(lambda: calls)
         self.assertEqual((calls[0]["cause"], calls[0]["device"]["index"]), ("xid-48", 1))
         self.assertIn(calls[0]["action"], problems(self.report(calls[0]["recording"])))
+        self.assertTrue(self.warpglass("report", calls[0]["recording"]).stdout.startswith("Saved for an incident"))
         self.assertEqual(served.values("warpglass_faults_total", 'device="1"', 'code="48"'), [1])
         self.assertEqual(served.values("DCGM_FI_DEV_XID_ERRORS", 'gpu="1"', '"00000000:11:00.0"'), [48])
 

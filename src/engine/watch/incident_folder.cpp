@@ -10,6 +10,7 @@
 
 #include "base/proc.hpp"
 #include "base/units.hpp"
+#include "model/incident_notice.hpp"
 #include "model/merge.hpp"
 #include "probe/saved_ceilings.hpp"
 #include "store/file_writer.hpp"
@@ -47,7 +48,7 @@ void delete_oldest(const std::string& folder, const std::string& spared, std::in
   std::vector<std::string> names = list_directory(folder);
   std::reverse(names.begin(), names.end());
   for (const std::string& name : names) {
-    const std::string path = folder + "/" + name;
+    const std::string path = fmt::format("{}/{}", folder, name);
     if (name == file_name_of(spared) || fnmatch(pattern.c_str(), name.c_str(), 0) != 0) continue;
     if (const auto size = size_of_recording(path); size && (room -= *size) < 0) unlink(path.c_str());
   }
@@ -65,7 +66,7 @@ void mark(std::span<const Incident> incidents, Sink& sink) {
     const std::string what = fmt::format("{}: {}", title_of(incident.device), incident.summary);
     sink.add(Event{incident.when.time, track, catalog.intern(what)});
     catalog.report({ProblemKind::notice, 1,
-                    fmt::format("saved for an incident at {}, on {}", iso_time(incident.when.wall), what),
+                    fmt::format("{} at {}, on {}", kIncidentNotice, iso_time(incident.when.wall), what),
                     incident.action});
   }
 }
