@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "chart/chart.hpp"
+#include "chart/options.hpp"
+#include "gpu/choice.hpp"
+
+namespace warpglass::chart {
+
+struct Batch {
+  std::vector<Result<std::string>> pictures;  // one for each chart: a bad one does not stop the others
+  bool on_gpu = false;
+  std::string reason;  // why it ran where it did
+};
+
+// Renders many charts at once, on every core or on a GPU, with the same bytes either way. It keeps its memory between
+// calls. One thread may use it at a time.
+class BatchRenderer {
+ public:
+  explicit BatchRenderer(gpu::Choice device = {});
+  ~BatchRenderer();
+
+  // Fails when the options are bad, or when a GPU was asked for by name and cannot be used.
+  Result<Batch> render(std::span<const Chart> charts, const Options& options = {});
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace warpglass::chart
