@@ -1,0 +1,16 @@
+import type { Feed } from "./feed";
+import { SocketFeed } from "./socket_feed";
+
+export { Catalog, type Frame } from "./catalog";
+export { Feed, FeedError } from "./feed";
+export * from "./types";
+
+/**
+ * The feed of this page. `recording` is 1 for the second of two. The address is relative to the page, so that it works
+ * behind a proxy's prefix.
+ */
+export function openFeed(recording = 0): Feed {
+  const address = new URL("ws", location.href);
+  address.searchParams.set("recording", String(recording));
+  return new SocketFeed(address);
+}
