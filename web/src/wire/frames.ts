@@ -76,7 +76,13 @@ interface Block {
 }
 
 function readBlock(bytes: Bytes): Block {
-  const [table, key, width, rows, count] = [bytes.byte(), bytes.varint(), bytes.varint(), bytes.varint(), bytes.varint()];
+  const [table, key, width, rows, count] = [
+    bytes.byte(),
+    bytes.varint(),
+    bytes.varint(),
+    bytes.varint(),
+    bytes.varint(),
+  ];
   const memory = new Float64Array(rows * count);
   const columns = new Map<number, Column>();
   for (let index = 0; index < count; ++index) {

@@ -377,7 +377,12 @@ export interface Requests {
   readonly idle: { readonly ask: Window; readonly answer: { readonly rows: Rows; readonly width: number } };
   /** Names that hold the text, in any case, and the spans that start from `from` on, or before it. */
   readonly search: {
-    readonly ask: { readonly text: string; readonly from?: number; readonly backward?: boolean; readonly limit?: number };
+    readonly ask: {
+      readonly text: string;
+      readonly from?: number;
+      readonly backward?: boolean;
+      readonly limit?: number;
+    };
     readonly answer: Found;
   };
   /** The shortest span of the track at that time, or else the nearest within `slack`. */

@@ -1,0 +1,4 @@
+import { render } from "preact";
+import { Empty } from "./widgets/card.tsx";
+
+render(<Empty title="warpglass" />, document.body);
