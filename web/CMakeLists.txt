@@ -1,0 +1,39 @@
+find_program(NODE_EXECUTABLE NAMES node nodejs REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/* market/*)
+file(GLOB market_scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} market/*.entry.ts)
+list(TRANSFORM market_scripts REPLACE "entry\\.ts$" js)
+set(names index.html icon.svg app.css app.js surface_scene.js ${market_scripts})
+set(folder ${CMAKE_CURRENT_BINARY_DIR}/files)
+list(TRANSFORM names PREPEND ${folder}/ OUTPUT_VARIABLE files)
+
+add_custom_command(OUTPUT ${files}
+  COMMAND ${NODE_EXECUTABLE} tools/install.mjs build
+  COMMAND ${NODE_EXECUTABLE} tools/bundle.mjs ${folder}
+  DEPENDS ${sources} package-lock.json tools/bundle.mjs tsconfig.json
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+  COMMENT "Bundling the dashboard")
+
+add_library(warpglass_web STATIC ${CMAKE_CURRENT_BINARY_DIR}/web_files.cpp ${files})
+target_include_directories(warpglass_web PUBLIC embedded)
+foreach(name ${names})
+  string(MAKE_C_IDENTIFIER web_${name} symbol)
+  warpglass_embed(warpglass_web ${symbol} ${folder}/${name})
+  string(APPEND declarations "std::string_view ${symbol}();\n")
+  string(APPEND lookups "  if (name == \"${name}\") return embedded::${symbol}();\n")
+endforeach()
+configure_file(embedded/web_files.cpp.in web_files.cpp @ONLY)
+
+if(BUILD_TESTING)
+  # `npm ci` empties node_modules, so this waits for the bundle.
+  add_custom_target(web_test_packages ALL COMMAND ${NODE_EXECUTABLE} tools/install.mjs all
+                    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  add_dependencies(web_test_packages warpglass_web)
+
+  file(GLOB tests CONFIGURE_DEPENDS tests/*.test.mjs)
+  foreach(path ${tests})
+    get_filename_component(name ${path} NAME_WE)
+    add_test(NAME web.${name} COMMAND ${NODE_EXECUTABLE} ${path})
+    set_tests_properties(web.${name} PROPERTIES ENVIRONMENT WARPGLASS_BUILD=${PROJECT_BINARY_DIR})
+  endforeach()
+endif()
