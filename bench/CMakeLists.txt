@@ -19,3 +19,8 @@ add_library(cupti_floor MODULE cupti_floor.cpp)
 target_link_libraries(cupti_floor PRIVATE warpglass_tracer_parts)
 target_link_options(cupti_floor PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
 add_dependencies(benchmarks cupti_floor)
+
+file(GLOB programs CONFIGURE_DEPENDS *.cmake)
+foreach(program ${programs})
+  include(${program})
+endforeach()

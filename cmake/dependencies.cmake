@@ -11,6 +11,12 @@ find_package(OpenCLHeaders REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_library(OPENCL_LOADER OpenCL REQUIRED)
 
+# Only the targets that base/simd.hpp chooses among.
+find_package(hwy REQUIRED)
+add_library(warpglass_highway INTERFACE)
+target_link_libraries(warpglass_highway INTERFACE hwy::hwy)
+target_compile_definitions(warpglass_highway INTERFACE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL)")
+
 if(WARPGLASS_CUDA)
   find_package(CUDAToolkit 12 QUIET)
 endif()

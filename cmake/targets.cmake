@@ -4,6 +4,28 @@ function(warpglass_library name)
   add_library(warpglass_${name} STATIC ${arg_SOURCES})
   target_include_directories(warpglass_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(warpglass_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE_USES})
+  # These include themselves once for each set of vector instructions, so they cannot share a batch.
+  list(FILTER arg_SOURCES INCLUDE REGEX "_simd\\.cpp$")
+  set_source_files_properties(${arg_SOURCES} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
+# Adds each folder within this one that has a CMakeLists.txt.
+function(warpglass_subfolders)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list ${lists})
+    get_filename_component(folder ${list} DIRECTORY)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
+
+# warpglass_embed(TARGET NAME FILE) gives the target `std::string_view warpglass::embedded::NAME()`: the bytes of the
+# file, which may be generated. A NUL follows them.
+function(warpglass_embed target name file)
+  get_filename_component(file ${file} ABSOLUTE)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded_${name}.cpp)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.cpp.in ${source} @ONLY)
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file} SKIP_UNITY_BUILD_INCLUSION ON)
+  target_sources(${target} PRIVATE ${source})
 endfunction()
 
 # warpglass_tests(NAME SOURCES ... [USES ...] [NEEDS ...]) declares the tests of one folder. NEEDS names the programs

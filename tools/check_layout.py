@@ -20,6 +20,10 @@ BELOW_ENGINE = {
     "probe",
     "net",
     "rules",
+    "gpu",
+    "chart",
+    "signal",
+    "market",
 }
 
 # Each may also include itself and base.
@@ -28,17 +32,22 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "model": set(),
     "wire": set(),
     "net": set(),
+    "gpu": set(),
+    "chart": {"gpu"},
+    "signal": {"gpu"},
     "rules": {"model"},
+    "market": {"model", "net", "formats"},
     "tracer": {"wire"},
     "sensors": {"model"},
     "capture": {"model", "wire"},
     "store": {"model"},
-    "formats": {"model"},
-    "probe": {"model"},
-    "analysis": {"model", "store"},
-    "report": {"model", "analysis"},
+    "formats": {"model", "signal"},
+    "probe": {"model", "gpu"},
+    "analysis": {"model", "store", "signal"},
+    "report": {"model", "analysis", "chart", "signal", "gpu"},
     "engine": BELOW_ENGINE,
     "server": BELOW_ENGINE | {"engine"},
+    "api": BELOW_ENGINE | {"engine", "server"},
     "cli": BELOW_ENGINE | {"engine", "server"},
 }
 
@@ -63,5 +72,5 @@ def violations(files: Iterable[Path]) -> Iterator[str]:
             yield f"{file}: src/{folder} is not in the table of tools/check_layout.py"
             continue
         for included in INCLUDE.findall(file.read_text()):
-            if included.split("/")[0] not in MAY_INCLUDE[folder] | {folder, "base"} or ".." in included:
+            if included.split("/")[0] not in MAY_INCLUDE[folder] | {folder, "base", "warpglass"} or ".." in included:
                 yield f"{file}: src/{folder} may not include {included}"

@@ -37,7 +37,7 @@ def main() -> int:
     arguments = parser.parse_args()
 
     files = project_files(arguments.paths)
-    cpp = [file for file in files if file.suffix in {".cpp", ".hpp", ".cu"}]
+    cpp = [file for file in files if file.suffix in {".cpp", ".hpp", ".h", ".cu", ".cuh"}]
     python = [file for file in files if file.suffix == ".py"]
     if arguments.format:
         return 0 if succeeds(["clang-format", "-i"], cpp) and succeeds(["ruff", "format"], python) else 1

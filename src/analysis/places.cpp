@@ -39,7 +39,7 @@ bool is_runtime_binary(std::string_view name) {
                                  "libtorch", "libc10", "libwarpglass"}));
 }
 
-std::string_view without_parameters(std::string_view function) {
+std::string_view bare_function(std::string_view function) {
   if (function.ends_with(") const")) function.remove_suffix(6);
   if (!function.ends_with(')') || function.ends_with("operator()")) return function;
   int depth = 0;
@@ -123,7 +123,7 @@ std::vector<CodeLine> frames_of(const Catalog& catalog, StackId stack) {
 std::string describe(const CodeLine& line) {
   std::string place{base_name(line.file)};
   if (line.line > 0) place += fmt::format(":{}", line.line);
-  const std::string function{without_parameters(line.function)};
+  const std::string function{bare_function(line.function)};
   return function.empty() || place.empty() ? function + place : fmt::format("{} ({})", function, place);
 }
 

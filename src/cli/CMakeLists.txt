@@ -1,6 +1,5 @@
 find_package(tomlplusplus REQUIRED)
 
-add_subdirectory(top)
 file(GLOB commands CONFIGURE_DEPENDS *_command.cpp)
 add_executable(warpglass arguments.cpp command.cpp main.cpp recording_options.cpp settings_file.cpp terminal.cpp ${commands})
 target_link_libraries(warpglass PRIVATE warpglass_engine warpglass_report warpglass_server warpglass_top CLI11::CLI11
@@ -10,3 +9,5 @@ set_target_properties(warpglass PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPGLASS_
 add_dependencies(warpglass warpglass_tracer)
 target_sources(warpglass PRIVATE doctor/checks.cpp machine_look.cpp)
 target_link_libraries(warpglass PRIVATE OpenCL::Headers)
+
+warpglass_subfolders()

@@ -54,6 +54,9 @@ struct Usage {
   int failure_status = kBadInput;
 };
 
+class Command;
+using Commands = std::vector<std::unique_ptr<Command>>;
+
 class Command {
  public:
   virtual ~Command() = default;
@@ -62,6 +65,14 @@ class Command {
   virtual std::vector<Option> options() = 0;
   // Gives the exit status. An error is printed, and gives the usage's failure status.
   virtual Result<int> run(const std::vector<std::string>& operands) = 0;
+};
+
+// Commands under one word. Their usages have the whole name: "signal psd".
+struct CommandGroup {
+  std::string name;
+  std::string summary;
+  std::string examples;
+  Commands commands;
 };
 
 // Each is in a file of its name, and listed in main.cpp.
@@ -83,5 +94,8 @@ std::unique_ptr<Command> devices_command();
 std::unique_ptr<Command> health_command();
 std::unique_ptr<Command> doctor_command();
 std::unique_ptr<Command> probe_command();
+
+std::unique_ptr<Command> chart_command();
+CommandGroup signal_commands();
 
 }  // namespace warpglass::cli

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <exception>
+#include <span>
 
 #include "cli/arguments.hpp"
 #include "cli/terminal.hpp"
@@ -8,7 +9,7 @@
 namespace warpglass::cli {
 namespace {
 
-using Commands = std::vector<std::unique_ptr<Command>>;
+using Words = std::span<const std::string>;
 
 Commands all_commands() {
   Commands commands;
@@ -32,16 +33,34 @@ Commands all_commands() {
   commands.push_back(doctor_command());
   commands.push_back(probe_command());
 
+  commands.push_back(chart_command());
+
   return commands;
 }
 
-std::string overview(const Commands& commands) {
-  std::string text =
+std::string help_line(std::string_view name, std::string_view summary, std::size_t width) {
+  return fmt::format("  {:{}}{}\n", name.substr(name.rfind(' ') + 1), width, summary);
+}
+
+std::string help_lines(const Commands& commands, std::size_t width) {
+  std::string text;
+  for (const auto& command : commands) text += help_line(command->usage().name, command->usage().summary, width);
+  return text;
+}
+
+std::string overview(const Commands& commands, const CommandGroup& group) {
+  return fmt::format(
       "See what a GPU is really doing, and why a program is slow, without changing the program.\n\n"
-      "Usage: warpglass COMMAND [OPTION...]\n\n";
-  for (const auto& command : commands)
-    text += fmt::format("  {:8}{}\n", command->usage().name, command->usage().summary);
-  return text + "\nStart with: warpglass run -- python train.py\nFor a command's options: warpglass COMMAND --help\n";
+      "Usage: warpglass COMMAND [OPTION...]\n\n{}{}\n"
+      "Start with: warpglass run -- python train.py\nFor a command's options: warpglass COMMAND --help\n",
+      help_lines(commands, 8), help_line(group.name, group.summary, 8));
+}
+
+std::string overview(const CommandGroup& group) {
+  return fmt::format(
+      "{0}.\n\nUsage: warpglass {1} COMMAND [OPTION...]\n\n{2}\n{3}\n\n"
+      "For a command's options: warpglass {1} COMMAND --help\n",
+      group.summary, group.name, help_lines(group.commands, 13), group.examples);
 }
 
 Result<int> show(std::string_view text) {
@@ -67,21 +86,33 @@ int exit_status(const Result<int>& result, int failure_status = kBadInput) {
   return failure_status;
 }
 
-int dispatch(const std::vector<std::string>& words) {
-  const Commands commands = all_commands();
+// The first word names the command. `prefix` is the name of its group and a space, or nothing.
+int dispatch(const Commands& commands, const std::string& prefix, const std::string& help, Words words) {
   if (words.empty()) {
-    remark(overview(commands));
+    remark(help);
     return kBadInput;
   }
   const std::string& name = words.front();
-  if (name == "help" && words.size() > 1) return dispatch({words[1], "--help"});
-  if (name == "help" || name == "--help" || name == "-h") return exit_status(show(overview(commands)));
-  if (name == "--version") return exit_status(show("warpglass " WARPGLASS_VERSION "\n"));
+  if (name == "help" || name == "--help" || name == "-h") return exit_status(show(help));
   for (const auto& command : commands) {
-    if (command->usage().name != name) continue;
+    if (command->usage().name != prefix + name) continue;
     return exit_status(execute(*command, {words.begin() + 1, words.end()}), command->usage().failure_status);
   }
-  return exit_status(Error{"unknown command " + name, "see warpglass --help"});
+  return exit_status(Error{"unknown command " + prefix + name, "see warpglass " + prefix + "--help"});
+}
+
+int dispatch(std::vector<std::string> words) {
+  if (words.size() > 1 && words.front() == "help") {
+    words.erase(words.begin());
+    words.resize(std::min<std::size_t>(words.size(), 2));
+    words.emplace_back("--help");
+  }
+  const std::string first = words.empty() ? "" : words.front();
+  if (first == "--version") return exit_status(show("warpglass " WARPGLASS_VERSION "\n"));
+  const CommandGroup signal = signal_commands();
+  if (first == signal.name) return dispatch(signal.commands, first + " ", overview(signal), Words{words}.subspan(1));
+  const Commands commands = all_commands();
+  return dispatch(commands, "", overview(commands, signal), words);
 }
 
 }  // namespace

@@ -2,4 +2,4 @@ warpglass_library(engine
   SOURCES attach.cpp destination.cpp inputs.cpp recorder.cpp run.cpp
   USES warpglass_capture warpglass_formats warpglass_probe warpglass_sensors warpglass_stacks warpglass_store)
 
-add_subdirectory(watch)
+warpglass_subfolders()

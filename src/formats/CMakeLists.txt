@@ -16,3 +16,5 @@ warpglass_library(formats
 warpglass_tests(formats
   SOURCES chrome/import_test.cpp export_test.cpp vendors_test.cpp
   USES warpglass_formats Boost::json SQLite::SQLite3 ZLIB::ZLIB)
+
+warpglass_subfolders()

@@ -1,9 +1,7 @@
-find_package(hwy REQUIRED)
-
 warpglass_library(probe
-  SOURCES cpu_bench.cpp cpu_kernels.cpp cuda_bench.cpp opencl_bench.cpp probe.cpp ptx.cpp saved_ceilings.cpp
+  SOURCES cpu_bench.cpp cpu_kernels_simd.cpp cuda_bench.cpp opencl_bench.cpp probe.cpp ptx.cpp saved_ceilings.cpp
   USES warpglass_model
-  PRIVATE_USES hwy::hwy OpenCL::Headers)
+  PRIVATE_USES warpglass_highway OpenCL::Headers)
 
 warpglass_tests(probe SOURCES probe_test.cpp USES warpglass_engine Boost::json NEEDS warpglass stand_in_cuda_for_probe)
 if(BUILD_TESTING AND CUDAToolkit_FOUND)

@@ -10,6 +10,7 @@
 #include "base/files.hpp"
 #include "base/function_ref.hpp"
 #include "base/numbers.hpp"
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "probe/bench.hpp"
@@ -35,22 +36,6 @@ std::string proc_value(const std::string& path, std::string_view key) {
     if (line.starts_with(key)) return std::string{trimmed(line.substr(line.find(':') + 1))};
   }
   return "";
-}
-
-// Those of the affinity mask, but no more than a container's quota can keep busy.
-std::vector<int> allowed_cores() {
-  cpu_set_t mask{};
-  std::vector<int> cores;
-  if (sched_getaffinity(0, sizeof mask, &mask) != 0) return {0};
-  for (int core = 0; core < CPU_SETSIZE; ++core) {
-    if (CPU_ISSET(core, &mask)) cores.push_back(core);
-  }
-  const std::string limit = text_of("/sys/fs/cgroup/cpu.max");
-  const auto words = split(trimmed(limit), ' ');
-  const std::int64_t quota = parse_integer(words.front()).value_or(0);
-  const std::int64_t period = parse_integer(words.back()).value_or(0);
-  if (quota > 0 && period > 0) cores.resize(std::min<std::size_t>(cores.size(), divided_up(quota, period)));
-  return cores;
 }
 
 std::size_t free_memory_bytes() {

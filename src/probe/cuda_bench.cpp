@@ -3,25 +3,29 @@
 #include "base/function_ref.hpp"
 #include "base/text.hpp"
 #include "base/uuid.hpp"
+#include "gpu/driver_api.hpp"
 #include "probe/bench.hpp"
-#include "probe/cuda_api.hpp"
 #include "probe/ptx.hpp"
 
 namespace warpglass::probe {
 namespace {
 
-using Owned = std::shared_ptr<void>;
+using gpu::CudaApi;
+using gpu::CudaAttribute;
+using gpu::CudaCall;
+using gpu::CudaJitOption;
+using CudaOwned = std::shared_ptr<void>;
 
-constexpr std::size_t kWantedMemoryBytes = std::size_t{2} << 30;
+constexpr std::size_t kWantedCudaBytes = std::size_t{2} << 30;
 // Enough that the counts which the kernel stores are a small part of its traffic.
 constexpr unsigned kReadRounds = 16;
 
 // Calls make(&handle, arguments...), and gives the handle an owner.
 template <class Make, class... Arguments>
-Result<Owned> own(const CudaCall<void*>& release, const Make& make, Arguments... arguments) {
+Result<CudaOwned> own(const CudaCall<void*>& release, const Make& make, Arguments... arguments) {
   void* handle = nullptr;
   if (const Status made = make(&handle, arguments...); !made) return made.error();
-  return Owned{handle, [release](void* owned) { static_cast<void>(release(owned)); }};
+  return CudaOwned{handle, [release](void* owned) { static_cast<void>(release(owned)); }};
 }
 
 struct Card {
@@ -33,12 +37,12 @@ struct Card {
 };
 
 // A compiled kernel, with room for the counts of its threads.
-struct Kernel {
-  Owned module;
+struct CudaKernel {
+  CudaOwned module;
   void* function = nullptr;
   unsigned blocks = 0;
-  Owned counts;
-  Owned ones;
+  CudaOwned counts;
+  CudaOwned ones;
 
   std::size_t threads() const { return std::size_t{blocks} * kThreadsPerBlock; }
 };
@@ -70,7 +74,7 @@ class CudaBench final : public Bench {
     std::size_t free = 0;
     std::size_t total = 0;
     if (const Status known = cuda_.memory_info(&free, &total); !known) return known.error();
-    const auto room = uncached_bytes(free, card_.l2_bytes, kWantedMemoryBytes);
+    const auto room = uncached_bytes(free, card_.l2_bytes, kWantedCudaBytes);
     if (!room) return room.error();
     const PtxKernel ptx = read_kernel();
     const std::size_t floats_per_thread = ptx.count_per_round * kReadRounds;
@@ -129,7 +133,7 @@ class CudaBench final : public Bench {
     return launch_workloads(run);
   }
 
-  Result<Kernel> compile(const PtxKernel& ptx, std::size_t blocks) const {
+  Result<CudaKernel> compile(const PtxKernel& ptx, std::size_t blocks) const {
     std::array<char, 512> log{};
     std::array options{CudaJitOption::error_log, CudaJitOption::error_log_bytes};
     std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
@@ -139,7 +143,7 @@ class CudaBench final : public Bench {
       const std::string_view first_line = split(log.data(), '\n').front();
       return first_line.empty() ? module.error() : Error{fmt::format("{}: {}", module.error().message, first_line)};
     }
-    Kernel kernel{.module = *module, .blocks = static_cast<unsigned>(blocks)};
+    CudaKernel kernel{.module = *module, .blocks = static_cast<unsigned>(blocks)};
     if (const Status found = cuda_.function(&kernel.function, module->get(), kPtxEntry); !found) return found.error();
     const auto counts = own(cuda_.free, cuda_.allocate, kernel.threads() * sizeof(float));
     if (!counts) return counts.error();
@@ -147,7 +151,7 @@ class CudaBench final : public Bench {
     return kernel;
   }
 
-  Status launch(const Kernel& kernel, unsigned rounds) const {
+  Status launch(const CudaKernel& kernel, unsigned rounds) const {
     void* counts = kernel.counts.get();
     float one = 1;
     void* ones = kernel.ones.get();
@@ -172,7 +176,7 @@ class CudaBench final : public Bench {
   }
 
   // The last thread's count shows that the whole grid ran.
-  Result<Duration> checked(const Kernel& kernel, double expected, Result<Duration> time) const {
+  Result<Duration> checked(const CudaKernel& kernel, double expected, Result<Duration> time) const {
     if (!time) return time;
     float counted = 0;
     Status status =

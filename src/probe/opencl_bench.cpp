@@ -13,8 +13,8 @@ namespace {
 template <class Handle>
 using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
-constexpr int kSums = 12;
-constexpr int kRepeats = 16;
+constexpr int kSumsPerItem = 12;
+constexpr int kRepeatsPerRound = 16;
 constexpr int kLoads = 64;
 constexpr std::size_t kWantedMemoryBytes = 1 << 30;
 
@@ -111,15 +111,15 @@ class OpenClBench final : public Bench {
 
   Workloads arithmetic() {
     constexpr std::size_t kGroupsPerUnit = 24;
-    constexpr std::int64_t kMostRounds = (1 << 23) / kRepeats;  // past which a float would stop counting
+    constexpr std::int64_t kMostRounds = (1 << 23) / kRepeatsPerRound;  // past which a float would stop counting
     const std::size_t units = cl_.info<cl_uint>(device_, CL_DEVICE_MAX_COMPUTE_UNITS);
     const auto kernel = make_kernel("multiply_add", units * kGroupsPerUnit * group_size_, 1);
     if (!kernel) return kernel.error();
     const auto run = [this, kernel = *kernel](std::int64_t rounds) {
-      return checked(kernel, static_cast<double>(rounds * kSums * kRepeats),
+      return checked(kernel, static_cast<double>(rounds * kSumsPerItem * kRepeatsPerRound),
                      timed(1, [&] { return launch(kernel, static_cast<cl_uint>(rounds)); }));
     };
-    const auto operations = static_cast<double>(kernel->items * width_ * kSums * kRepeats * 2);
+    const auto operations = static_cast<double>(kernel->items * width_ * kSumsPerItem * kRepeatsPerRound * 2);
     return std::vector<Workload>{{fmt::format("multiply-adds on float{}", width_), operations, kMostRounds, run}};
   }
 

@@ -13,7 +13,7 @@
 
 #include "base/files.hpp"
 #include "engine/inputs.hpp"
-#include "probe/cuda_api.hpp"
+#include "gpu/driver_api.hpp"
 #include "probe/ptx.hpp"
 #include "probe/saved_ceilings.hpp"
 #include "support/environment.hpp"
@@ -176,12 +176,12 @@ TEST_F(Probe, PassesOverASavedFileThatIsCutAnywhere) {
 }
 
 #ifdef WARPGLASS_PTXAS
-static_assert(static_cast<int>(CudaAttribute::sm_count) == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-static_assert(static_cast<int>(CudaAttribute::l2_bytes) == CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
-static_assert(static_cast<int>(CudaAttribute::major) == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
-static_assert(static_cast<int>(CudaAttribute::minor) == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-static_assert(static_cast<int>(CudaJitOption::error_log) == CU_JIT_ERROR_LOG_BUFFER);
-static_assert(static_cast<int>(CudaJitOption::error_log_bytes) == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+static_assert(static_cast<int>(gpu::CudaAttribute::sm_count) == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+static_assert(static_cast<int>(gpu::CudaAttribute::l2_bytes) == CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE);
+static_assert(static_cast<int>(gpu::CudaAttribute::major) == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+static_assert(static_cast<int>(gpu::CudaAttribute::minor) == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+static_assert(static_cast<int>(gpu::CudaJitOption::error_log) == CU_JIT_ERROR_LOG_BUFFER);
+static_assert(static_cast<int>(gpu::CudaJitOption::error_log_bytes) == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
 constexpr std::string_view kPtxas = WARPGLASS_PTXAS;
 #else
 constexpr std::string_view kPtxas;

@@ -9,7 +9,7 @@ namespace warpglass {
 namespace {
 
 constexpr std::size_t kMostRows = 8;
-constexpr std::size_t kLongestName = 200;
+constexpr std::size_t kLongestDiffName = 200;
 constexpr double kShownShare = 0.005;  // of the longer side's time
 constexpr double kSaidAsFactor = 1.5;
 
@@ -50,7 +50,7 @@ void write_changes(Page& page, const Comparison& comparison, std::string_view ti
   const double least = kShownShare * std::max(comparison.a.seconds, comparison.b.seconds);
   for (const SpendingChange& change : changes) {
     if (table.rows.size() == kMostRows || std::abs(change.seconds()) < least) break;
-    table.rows.push_back({are_kernels ? short_kernel_name(change.name, kLongestName) : change.name,
+    table.rows.push_back({are_kernels ? short_kernel_name(change.name, kLongestDiffName) : change.name,
                           format_seconds(change.a.seconds), format_seconds(change.b.seconds),
                           format_change(change.seconds())});
     if (!are_kernels) continue;

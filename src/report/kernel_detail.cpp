@@ -16,9 +16,9 @@ namespace {
 
 constexpr std::size_t kKernelsInText = 5;
 constexpr std::size_t kShapesInText = 8;
-constexpr std::size_t kShapesInJson = 1000;
+constexpr std::size_t kShapesInDetailJson = 1000;
 constexpr std::size_t kKernelsWithCommands = 100;
-constexpr std::size_t kLongestName = 1000;
+constexpr std::size_t kLongestDetailName = 1000;
 constexpr double kSectorBytes = 32;
 
 std::string_view program_of(const Analysis& analysis) {
@@ -186,8 +186,8 @@ void write_roofline(Page& page, const Kernel& kernel, const Peaks& peaks) {
 void write_detail(Page& page, const Analysis& analysis, const Kernel& kernel) {
   const KernelFacts& facts = analysis.kernels;
   page.heading(short_kernel_name(kernel.name, page.options().width));
-  if (short_kernel_name(kernel.name, kLongestName) != kernel.name) {
-    page.labelled("Name", shortened(printable(kernel.name), kLongestName), Tone::faint);
+  if (short_kernel_name(kernel.name, kLongestDetailName) != kernel.name) {
+    page.labelled("Name", shortened(printable(kernel.name), kLongestDetailName), Tone::faint);
   }
   if (const std::optional<Diagnosis> diagnosis = diagnosis_of(facts, kernel)) {
     page.labelled("Fault", fmt::format("{}: it {}", name_of(diagnosis->cause), diagnosis->fault), Tone::warning);
@@ -239,7 +239,7 @@ Result<std::string> kernel_json_report(const Analysis& analysis, std::string_vie
   std::size_t written = 0;
   json.object([&] {
     json.objects("kernels", *found, [&](const Kernel* kernel) {
-      write_kernel(json, *kernel, kShapesInJson);
+      write_kernel(json, *kernel, kShapesInDetailJson);
       const Peaks& peaks = facts.peaks[index_of(kernel->device)];
       json.object("ceilings", [&] {
         write_peak(json, "memory_bytes_per_second", peaks.memory_bytes_per_second);

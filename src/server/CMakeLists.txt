@@ -3,3 +3,5 @@ warpglass_library(server
   USES warpglass_watch)
 
 warpglass_tests(server SOURCES server_test.cpp USES warpglass_server)
+
+warpglass_subfolders()

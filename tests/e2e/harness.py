@@ -14,12 +14,23 @@ DATA = Path(os.environ.get("WARPGLASS_TEST_DATA", ROOT.parent / "shared"))
 WARPGLASS = BUILD / "bin/warpglass"
 TRACER = BUILD / "lib/warpglass/libwarpglass-tracer.so"
 CUDA_PROGRAM = BUILD / "testing/cuda_program"
+EMULATED_GPU = BUILD / "testing/emulated_gpu"  # for LD_LIBRARY_PATH
 OPENCL_PIPELINE = BUILD / "examples/opencl_pipeline"
 UPLOAD_RECORDING = ROOT / "tests/fixtures/h100/pageable-upload.cupti.xz"
 SYSTEM_PYTHON = "/usr/bin/python3"
+# The Python that `./dev test` installs, with SciPy, PyTorch and the other peers.
+PYTHON = Path(os.environ.get("WARPGLASS_PYTHON", Path.home() / ".cache/warpglass-dev/python/bin/python"))
 PATIENCE = 120
 
 needs_data = unittest.skipUnless((DATA / "recordings").is_dir(), "the large test data is not here; see CONTRIBUTING.md")
+needs_kernels = unittest.skipUnless(EMULATED_GPU.is_dir(), "this build has no kernels: it found no CUDA toolkit")
+
+
+def needs_modules(*names):
+    """Skips unless PYTHON has them."""
+    check = "import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))"
+    found = PYTHON.exists() and subprocess.run([PYTHON, "-c", check, *names], check=False).returncode == 0
+    return unittest.skipUnless(found, f"{PYTHON} lacks {' or '.join(names)}")
 
 
 def cuda(steps):

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kMostTalliedShapes = 1 << 16;
 constexpr std::size_t kDurationsOfShape = 2048;
 constexpr std::size_t kMostKeptDurations = 1 << 21;
-constexpr double kNotableShare = 0.02;  // of all kernel time
+constexpr double kNotableKernelShare = 0.02;  // of all kernel time
 
 void add_to(Launches& sum, const Launches& part) {
   if (sum.count == 0 || part.longest.length() > sum.longest.length()) sum.longest = part.longest;
@@ -91,7 +91,7 @@ Kernel KernelTally::kernel_of(const OfName& tally, const Catalog& catalog) const
       launches.occupancy = theoretical_occupancy(*launches.shape, catalog.devices[part.device].limits);
     }
     add_to(launches, part.launches);
-    if (fraction(part.launches.total, total_) >= kNotableShare)
+    if (fraction(part.launches.total, total_) >= kNotableKernelShare)
       launches.erratic_share = erratic_share(part.first_durations);
   }
   kernel.device = std::max_element(time_on.begin(), time_on.end(), [](const auto& a, const auto& b) {

@@ -26,7 +26,7 @@ constexpr double kStallOfAStep = 0.5;
 constexpr double kStallOverUsual = 2;  // so that a stall in every step does not count for being uneven
 constexpr double kLeastStalledShare = 0.05;
 constexpr Duration kLongestHiccup = 20ms;  // of a scheduler, two of which are no pattern
-constexpr Duration kShortestStall = 200us;
+constexpr Duration kShortestStepStall = 200us;
 constexpr std::size_t kShortestStallPeriod = 3;
 constexpr double kRegularShare = 0.75;
 // A stall that comes this often, and after this little work, belongs to every step of a longer unit.
@@ -121,8 +121,8 @@ struct Stalled {
 
 Stalled find_stalled(const std::vector<Step>& steps) {
   Stalled stalled{.usual = median_of(steps, [](const Step& step) { return step.stalled(); })};
-  const Duration least =
-      std::max({scaled(median_duration(steps), kStallOfAStep), scaled(stalled.usual, kStallOverUsual), kShortestStall});
+  const Duration least = std::max(
+      {scaled(median_duration(steps), kStallOfAStep), scaled(stalled.usual, kStallOverUsual), kShortestStepStall});
   for (std::size_t index = 0; index < steps.size(); ++index) {
     if (steps[index].stalled() - stalled.usual < least) continue;
     if (stalled.steps.empty() || stalled.steps.back() + 1 != index) stalled.firsts.push_back(index);

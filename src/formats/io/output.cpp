@@ -8,7 +8,7 @@
 namespace warpglass::formats {
 namespace {
 
-constexpr std::size_t kBlockBytes = 256 << 10;
+constexpr std::size_t kWrittenBlockBytes = 256 << 10;
 
 }  // namespace
 
@@ -29,9 +29,9 @@ class Output::Deflater {
     Status status;
     while (status && (stream_.avail_in > 0 || (is_last && stream_.internal_state.state != ZSTATE_END))) {
       stream_.next_out = reinterpret_cast<std::uint8_t*>(packed_.data());
-      stream_.avail_out = kBlockBytes;
+      stream_.avail_out = kWrittenBlockBytes;
       if (isal_deflate(&stream_) != COMP_OK) return Error{"cannot compress"};
-      status = write_all(descriptor, {packed_.data(), kBlockBytes - stream_.avail_out});
+      status = write_all(descriptor, {packed_.data(), kWrittenBlockBytes - stream_.avail_out});
     }
     return status;
   }
@@ -39,7 +39,7 @@ class Output::Deflater {
  private:
   isal_zstream stream_{};
   std::vector<std::uint8_t> workspace_ = std::vector<std::uint8_t>(std::size_t{ISAL_DEF_LVL2_DEFAULT});
-  std::vector<char> packed_ = std::vector<char>(kBlockBytes);
+  std::vector<char> packed_ = std::vector<char>(kWrittenBlockBytes);
 };
 
 Output::Output(int descriptor, bool gzip)
@@ -53,7 +53,7 @@ void Output::write(bool is_last) {
 }
 
 bool Output::drain() {
-  if (text_.size() >= kBlockBytes) write(false);
+  if (text_.size() >= kWrittenBlockBytes) write(false);
   return static_cast<bool>(status_);
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 // Each costs an event in the driver. A program that is further ahead of its device than this has the rest dropped.
 constexpr std::size_t kMostHeldCommands = 1 << 20;
-constexpr Duration kPatienceAtExit = std::chrono::seconds{1};
+constexpr Duration kPatienceWithCommands = std::chrono::seconds{1};
 // A call that fails returns at once, and often ends the program. Held this long, it is seen by the stack sampler.
 constexpr Duration kHoldAfterFailure = std::chrono::milliseconds{40};
 constexpr std::uint64_t kMostHeldFailures = 3;
@@ -180,7 +180,7 @@ bool OpenClTracer::send_if_finished(Command& command, bool is_last) {
 }
 
 void OpenClTracer::send_finished(bool is_last) {
-  const std::unique_lock flushing{flush_mutex_, is_last ? kPatienceAtExit : Duration{}};
+  const std::unique_lock flushing{flush_mutex_, is_last ? kPatienceWithCommands : Duration{}};
   if (!flushing) return;
   {
     const std::scoped_lock lock{mutex_};

@@ -1,11 +1,11 @@
-#include "probe/cpu_kernels.hpp"
-
-#include <type_traits>
 #include <utility>
+
+#include "base/simd.hpp"
+#include "probe/cpu_kernels.hpp"
 
 // Highway compiles this file once for each set of instructions.
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "probe/cpu_kernels.cpp"
+#define HWY_TARGET_INCLUDE "probe/cpu_kernels_simd.cpp"
 // clang-format off
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
@@ -62,32 +62,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace warpglass::probe {
 
-namespace {
-
-// Highway's own dispatch is in a shared library that spends 6 ms timing the clock when it loads, which every command
-// would wait for.
-template <class Function>
-Function* widest(Function* baseline, [[maybe_unused]] std::type_identity_t<Function*> avx2,
-                 [[maybe_unused]] std::type_identity_t<Function*> avx512) {
-#if HWY_ARCH_X86
-  const bool has_avx2 =
-      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
-  const bool has_avx512 =
-      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
-  if (avx512 && has_avx512) return avx512;
-  if (avx2 && has_avx2) return avx2;
-#endif
-  return baseline;
-}
-
-}  // namespace
-
-#define WIDEST(function) widest(&HWY_STATIC_DISPATCH(function), HWY_CHOOSE_AVX2(function), HWY_CHOOSE_AVX3(function))
-
-double multiply_adds_per_round() { return WIDEST(count_per_round)(); }
-double multiply_add(int rounds, float one) { return WIDEST(count_multiply_adds)(rounds, one); }
-double add_up(std::span<const float> values) { return WIDEST(sum_of)(values.data(), values.size()); }
-std::string vector_instructions() { return WIDEST(target_name)(); }
+double multiply_adds_per_round() { return WARPGLASS_SIMD(count_per_round)(); }
+double multiply_add(int rounds, float one) { return WARPGLASS_SIMD(count_multiply_adds)(rounds, one); }
+double add_up(std::span<const float> values) { return WARPGLASS_SIMD(sum_of)(values.data(), values.size()); }
+std::string vector_instructions() { return WARPGLASS_SIMD(target_name)(); }
 
 }  // namespace warpglass::probe
 #endif
