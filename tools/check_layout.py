@@ -72,5 +72,5 @@ def violations(files: Iterable[Path]) -> Iterator[str]:
             yield f"{file}: src/{folder} is not in the table of tools/check_layout.py"
             continue
         for included in INCLUDE.findall(file.read_text()):
-            if included.split("/")[0] not in MAY_INCLUDE[folder] | {folder, "base", "warpglass"} or ".." in included:
+            if included.split("/")[0] not in MAY_INCLUDE[folder] | {folder, "base", "warpglass", "web_files.hpp"} or ".." in included:
                 yield f"{file}: src/{folder} may not include {included}"

@@ -23,6 +23,12 @@ def succeeds(command: list[str], files: list[Path]) -> bool:
     return not files or subprocess.run([*command, *files], check=False).returncode == 0
 
 
+def npm_run(script: str, files: list[Path]) -> bool:
+    """Biome and tsc take all of web/, which they do in seconds."""
+    has_web = any(file.parts[0] == "web" for file in files)
+    return not has_web or subprocess.run(["npm", "--prefix", "web", "run", "-s", script], check=False).returncode == 0
+
+
 def follows_layout(files: list[Path]) -> bool:
     violations = list(check_layout.violations(files))
     for violation in violations:
@@ -40,7 +46,8 @@ def main() -> int:
     cpp = [file for file in files if file.suffix in {".cpp", ".hpp", ".h", ".cu", ".cuh"}]
     python = [file for file in files if file.suffix == ".py"]
     if arguments.format:
-        return 0 if succeeds(["clang-format", "-i"], cpp) and succeeds(["ruff", "format"], python) else 1
+        done = [succeeds(["clang-format", "-i"], cpp), succeeds(["ruff", "format"], python), npm_run("format", files)]
+        return 0 if all(done) else 1
 
     # Picks up files that have been added to the build.
     subprocess.run(["cmake", "--build", "build", "--target", "build.ninja"], check=True, stdout=subprocess.DEVNULL)
@@ -49,7 +56,8 @@ def main() -> int:
         "clang-format": succeeds(["clang-format", "--dry-run", "--Werror"], cpp),
         "ruff format": succeeds(["ruff", "format", "--quiet", "--check"], python),
         "ruff": succeeds(["ruff", "check", "--quiet"], python),
-        "mypy": succeeds(["mypy"], [file for file in python if file.parts[0] != "tests"]),
+        "mypy": succeeds(["mypy"], [file for file in python if "tests" not in file.parts]),
+        "biome and tsc": npm_run("lint", files),
         "shellcheck": succeeds(["shellcheck"], [file for file in files if is_script(file, b"bash")]),
         "clang-tidy": tidy.passes([file for file in cpp if file.suffix == ".cpp"]),
     }

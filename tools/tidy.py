@@ -1,37 +1,80 @@
-"""Runs clang-tidy on all cores, skipping each file that has passed with the same text, headers, flags and checks."""
+"""Runs clang-tidy on all cores, on the same batches of files that the compiler gets.
+
+It skips each batch that has passed with the same text, headers, flags and checks.
+"""
 
 import hashlib
 import json
 import os
+import shlex
 import subprocess
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 from check_layout import INCLUDE, is_test
 
+ROOT = Path.cwd()
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "warpglass-dev" / "tidy"
+
+
+@dataclass(frozen=True)
+class Batch:
+    files: tuple[Path, ...]
+    flags: tuple[str, ...]
+
+
+def batches() -> list[Batch]:
+    """Of the project's own C++, each file with the flags of the first target that has it."""
+    found = []
+    seen: set[Path] = set()
+    for entry in json.loads(Path("build/compile_commands.json").read_text()):
+        unit = Path(entry["file"])
+        members = map(Path, INCLUDE.findall(unit.read_text())) if unit.parent.name == "Unity" else [unit]
+        paths = [member.relative_to(ROOT) for member in members if member.suffix == ".cpp"]
+        files = [path for path in paths if path.parts[0] != "build" and path not in seen]
+        seen.update(files)
+        words = shlex.split(entry["command"])
+        if files:
+            found.append(Batch(tuple(files), tuple(words[1 : words.index("-o")])))
+    return found
 
 
 def with_headers(file: Path, seen: set[Path]) -> set[Path]:
     seen.add(file)
     for name in INCLUDE.findall(file.read_text()):
-        for folder in (file.parent, Path("src"), Path("tests")):
+        for folder in (file.parent, *map(Path, ("src", "include", "tests", "web"))):
             if (header := folder / name).is_file() and header not in seen:
                 with_headers(header, seen)
     return seen
 
 
-def check(file: Path, compile_command: str, version: str) -> bool:
-    command = ["clang-tidy", "--quiet", "-p", "build", str(file)]
-    if is_test(file):
+def run_tidy(batch: Batch, options: list[str]) -> subprocess.CompletedProcess[str]:
+    # Under this name, the analyser treats the files that it includes as code, not as headers.
+    with tempfile.NamedTemporaryFile("w", prefix="UnifiedSource", suffix=".cpp", dir="build") as unit:
+        unit.writelines(f'#include "{ROOT / file}"  // NOLINT\n' for file in batch.files)
+        unit.flush()
+        # A file that Highway compiles several times must be the main one.
+        main = unit.name if len(batch.files) > 1 else batch.files[0]
+        command = ["clang-tidy", *options, str(main), "--", *batch.flags]
+        return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def check(batch: Batch, version: str) -> bool:
+    options = ["--quiet"]
+    if any(map(is_test, batch.files)):
         # The analyser spends minutes on the paths through GoogleTest's macros.
-        command.append("--checks=-clang-analyzer-*")
-    inputs = [Path(".clang-tidy"), *sorted(with_headers(file, set()))]
-    key = [version, *command, compile_command.replace(str(Path.cwd()), ""), *(path.read_text() for path in inputs)]
+        options.append("--checks=-clang-analyzer-*")
+    inputs = {Path(".clang-tidy")}
+    for file in batch.files:
+        with_headers(file, inputs)
+    flags = (flag.replace(str(ROOT), "") for flag in batch.flags)
+    key = [version, *options, *flags, *map(str, batch.files), *(path.read_text() for path in sorted(inputs))]
     mark = PASSED / hashlib.sha256("\0".join(key).encode()).hexdigest()
     if mark.exists():
         return True
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    result = run_tidy(batch, options)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
         return False
@@ -42,8 +85,6 @@ def check(file: Path, compile_command: str, version: str) -> bool:
 def passes(files: list[Path]) -> bool:
     PASSED.mkdir(parents=True, exist_ok=True)
     version = subprocess.check_output(["clang-tidy", "--version"], text=True).splitlines()[0]
-    database = json.loads(Path("build/compile_commands.json").read_text())
-    commands = {Path(entry["file"]): entry["command"] for entry in database}
+    wanted = [batch for batch in batches() if not set(batch.files).isdisjoint(files)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = pool.map(lambda file: check(file, commands.get(file.resolve(), ""), version), files)
-        return all(list(results))
+        return all(list(pool.map(lambda batch: check(batch, version), wanted)))

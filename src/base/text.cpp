@@ -4,6 +4,8 @@
 #include <array>
 #include <cstdio>
 
+#include "base/code_points.hpp"
+
 namespace warpglass {
 namespace {
 
@@ -47,6 +49,12 @@ bool steers_terminal(char32_t c) {
 }
 
 }  // namespace
+
+char32_t take_code_point(std::string_view& text) {
+  const Decoded character = decode_first(text);
+  text.remove_prefix(character.length);
+  return character.code_point;
+}
 
 bool is_valid_utf8(std::string_view text) {
   bool valid = true;

@@ -6,7 +6,7 @@
 namespace warpglass {
 
 // The prices of one interval.
-struct Candle {
+struct PriceCandle {
   std::int64_t time_ns = 0;  // its start, since 1970 in UTC
   double open = 0;
   double high = 0;
