@@ -2,10 +2,11 @@ find_package(Boost 1.81 REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 
 warpglass_library(net
-  SOURCES http_client.cpp http_server.cpp url.cpp
+  SOURCES access.cpp http_client.cpp http_server.cpp url.cpp websocket.cpp
   USES warpglass_base
   PRIVATE_USES Boost::headers OpenSSL::SSL)
 # Beast is slow to compile, and here only moves a few buffers about.
-set_source_files_properties(http_client.cpp http_server.cpp PROPERTIES COMPILE_OPTIONS -Og)
+set_source_files_properties(http_client.cpp http_server.cpp PROPERTIES COMPILE_OPTIONS -Og
+                            SKIP_UNITY_BUILD_INCLUSION ON)
 
 warpglass_tests(net SOURCES net_test.cpp USES warpglass_net)

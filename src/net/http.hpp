@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -26,10 +28,17 @@ struct Request {
   std::string_view path() const { return std::string_view{target}.substr(0, target.find('?')); }
 };
 
+class SocketListener;
+class WebSocket;
+
 struct Response {
   int status = 200;
   Headers headers;
   std::string body;
+  // A server's handler may set one of these instead. `later` makes the answer on another thread, and may take its time.
+  std::function<Response()> later;
+  // Takes the connection as a WebSocket. The headers are added to the handshake's.
+  std::function<std::unique_ptr<SocketListener>(std::shared_ptr<WebSocket>)> upgrade;
 
   bool is_success() const { return status >= 200 && status < 300; }
 };

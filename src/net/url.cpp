@@ -80,6 +80,12 @@ Result<Url> parse_url(std::string_view text) {
   return url;
 }
 
+Result<Url> parse_socket_url(std::string_view text) {
+  const std::string scheme = lowercased(text.substr(0, text.find("://")));
+  if (scheme != "ws" && scheme != "wss") return Error{"the URL does not start with ws:// or wss://"};
+  return parse_url("http" + std::string(text.substr(2)));
+}
+
 std::string host_of(std::string_view authority) {
   std::string_view host = authority.substr(0, end_of_host(authority));
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);

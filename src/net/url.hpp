@@ -24,6 +24,8 @@ struct Url {
 
 // http and https only. An error does not repeat the text, which may hold a secret.
 Result<Url> parse_url(std::string_view text);
+// Likewise for ws and wss.
+Result<Url> parse_socket_url(std::string_view text);
 // In lower case, and without the port or brackets.
 std::string host_of(std::string_view authority);
 bool is_ip_address(const std::string& host);
