@@ -26,7 +26,10 @@ BELOW_ENGINE = {
     "market",
 }
 
-# Each may also include itself and base.
+# Beside base, the public headers and the embedded page.
+EVERYWHERE = {"base", "warpglass", "web_files.hpp"}
+
+# Each may also include itself.
 MAY_INCLUDE: dict[str, set[str]] = {
     "base": set(),
     "model": set(),
@@ -72,5 +75,5 @@ def violations(files: Iterable[Path]) -> Iterator[str]:
             yield f"{file}: src/{folder} is not in the table of tools/check_layout.py"
             continue
         for included in INCLUDE.findall(file.read_text()):
-            if included.split("/")[0] not in MAY_INCLUDE[folder] | {folder, "base", "warpglass", "web_files.hpp"} or ".." in included:
+            if included.split("/")[0] not in MAY_INCLUDE[folder] | EVERYWHERE | {folder} or ".." in included:
                 yield f"{file}: src/{folder} may not include {included}"

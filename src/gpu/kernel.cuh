@@ -1,7 +1,7 @@
 #pragma once
 
 // What each .cu file includes. It holds device code only, which nvcc compiles to PTX for the product, and the host's
-// compiler to functions for tests/emulated_gpu.
+// compiler to functions for tests/emulated_gpu, whose device_code.hpp takes the place of what follows.
 
 #include "gpu/portable.hpp"
 
@@ -22,6 +22,4 @@ __device__ __forceinline__ T* dynamic_shared() {
 
 }  // namespace warpglass::gpu
 
-#else
-#include "emulated_gpu/device_code.hpp"
 #endif

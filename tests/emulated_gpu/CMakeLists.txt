@@ -13,5 +13,6 @@ set_target_properties(emulated_gpu PROPERTIES
   OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${WARPGLASS_TEST_DIR}/emulated_gpu)
 
 # nvcc has given its warnings. A misaligned vector traps here, as it would fault on a GPU.
-set_source_files_properties(${kernel_files} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS
-  "-O1;-w;-fno-strict-aliasing;-fsanitize=alignment,bounds;-fsanitize-undefined-trap-on-error")
+set(options -include emulated_gpu/device_code.hpp -O1 -w -fno-strict-aliasing -fsanitize=alignment,bounds
+            -fsanitize-undefined-trap-on-error)
+set_source_files_properties(${kernel_files} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "${options}")
