@@ -75,7 +75,7 @@ struct CommandGroup {
   Commands commands;
 };
 
-// Each is in a file of its name, and listed in main.cpp.
+// Each is in a file of its name, and listed in command_list.cpp.
 std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> record_command();
 std::unique_ptr<Command> env_command();
@@ -96,6 +96,12 @@ std::unique_ptr<Command> doctor_command();
 std::unique_ptr<Command> probe_command();
 
 std::unique_ptr<Command> chart_command();
+
+std::unique_ptr<Command> manual_command();
+std::unique_ptr<Command> completions_command();
+
+// All of the above, in the order of the help.
+Commands single_commands();
 CommandGroup signal_commands();
 
 }  // namespace warpglass::cli

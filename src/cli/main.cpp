@@ -11,40 +11,13 @@ namespace {
 
 using Words = std::span<const std::string>;
 
-Commands all_commands() {
-  Commands commands;
-
-  commands.push_back(run_command());
-  commands.push_back(record_command());
-  commands.push_back(env_command());
-  commands.push_back(lend_command());
-
-  commands.push_back(top_command());
-  commands.push_back(serve_command());
-  commands.push_back(fleet_command());
-
-  commands.push_back(report_command());
-  commands.push_back(diff_command());
-
-  commands.push_back(export_command());
-
-  commands.push_back(devices_command());
-  commands.push_back(health_command());
-  commands.push_back(doctor_command());
-  commands.push_back(probe_command());
-
-  commands.push_back(chart_command());
-
-  return commands;
+std::string help_line(std::string_view name, std::string_view summary) {
+  return fmt::format("  {:13}{}\n", name.substr(name.rfind(' ') + 1), summary);
 }
 
-std::string help_line(std::string_view name, std::string_view summary, std::size_t width) {
-  return fmt::format("  {:{}}{}\n", name.substr(name.rfind(' ') + 1), width, summary);
-}
-
-std::string help_lines(const Commands& commands, std::size_t width) {
+std::string help_lines(const Commands& commands) {
   std::string text;
-  for (const auto& command : commands) text += help_line(command->usage().name, command->usage().summary, width);
+  for (const auto& command : commands) text += help_line(command->usage().name, command->usage().summary);
   return text;
 }
 
@@ -53,14 +26,14 @@ std::string overview(const Commands& commands, const CommandGroup& group) {
       "See what a GPU is really doing, and why a program is slow, without changing the program.\n\n"
       "Usage: warpglass COMMAND [OPTION...]\n\n{}{}\n"
       "Start with: warpglass run -- python train.py\nFor a command's options: warpglass COMMAND --help\n",
-      help_lines(commands, 8), help_line(group.name, group.summary, 8));
+      help_lines(commands), help_line(group.name, group.summary));
 }
 
 std::string overview(const CommandGroup& group) {
   return fmt::format(
       "{0}.\n\nUsage: warpglass {1} COMMAND [OPTION...]\n\n{2}\n{3}\n\n"
       "For a command's options: warpglass {1} COMMAND --help\n",
-      group.summary, group.name, help_lines(group.commands, 13), group.examples);
+      group.summary, group.name, help_lines(group.commands), group.examples);
 }
 
 Result<int> show(std::string_view text) {
@@ -111,7 +84,7 @@ int dispatch(std::vector<std::string> words) {
   if (first == "--version") return exit_status(show("warpglass " WARPGLASS_VERSION "\n"));
   const CommandGroup signal = signal_commands();
   if (first == signal.name) return dispatch(signal.commands, first + " ", overview(signal), Words{words}.subspan(1));
-  const Commands commands = all_commands();
+  const Commands commands = single_commands();
   return dispatch(commands, "", overview(commands, signal), words);
 }
 
