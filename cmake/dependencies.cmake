@@ -1,5 +1,5 @@
-option(BUILD_TESTING "Build the tests" ON)
-option(WARPGLASS_CUDA "Use the CUDA toolkit, when there is one, for the CUDA example and the checks against its headers" ON)
+option(BUILD_TESTING "Build the tests, the examples and the benchmarks" ON)
+option(WARPGLASS_CUDA "Use the CUDA toolkit, when there is one, for our kernels, the CUDA example and tests" ON)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
@@ -8,8 +8,7 @@ find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(zstd REQUIRED)
 find_package(OpenCLHeaders REQUIRED)
-find_library(IBERTY_LIBRARY iberty REQUIRED)
-find_library(OPENCL_LOADER OpenCL REQUIRED)
+find_library(IBERTY_LIBRARY iberty HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
 
 # Only the targets that base/simd.hpp chooses among.
 find_package(hwy REQUIRED)
@@ -28,6 +27,7 @@ endif()
 
 if(BUILD_TESTING)
   enable_testing()
+  find_library(OPENCL_LOADER OpenCL REQUIRED)
   find_package(GTest REQUIRED)
   find_package(LibLZMA REQUIRED)
   find_package(Boost 1.81 REQUIRED COMPONENTS json)

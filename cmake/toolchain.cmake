@@ -29,7 +29,7 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings};-ffunction-sections;-fdata-sections>")
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>")
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
-set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+option(CMAKE_COMPILE_WARNING_AS_ERROR "Fail on a warning" ON)
 
 find_program(CCACHE ccache)
 if(CCACHE)

@@ -1,10 +1,10 @@
 #include "base/demangle.hpp"
 
-// Without this, libiberty declares a basename that clashes with glibc's.
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
-
 #include <csetjmp>
+
+// libiberty's. conda-forge has the library without its header.
+extern "C" int cplus_demangle_v3_callback(const char* symbol, int options,
+                                          void (*append)(const char*, std::size_t, void*), void* argument);
 
 namespace warpglass {
 namespace {
@@ -12,6 +12,10 @@ namespace {
 // The demangler keeps all that it needs on the stack, and a short symbol can stand for an endless name.
 constexpr std::size_t kLongestSymbol = 16 << 10;
 constexpr std::size_t kLongestName = 256 << 10;
+
+constexpr int kWithParameters = 1 << 0;
+constexpr int kWithQualifiers = 1 << 1;
+constexpr int kAtAnyDepth = 1 << 18;
 
 struct Output {
   std::string text;
@@ -24,7 +28,7 @@ bool demangle_into(const char* symbol, Output& output) {
     Output& to = *static_cast<Output*>(argument);
     if (to.text.append(part, size).size() > kLongestName) std::longjmp(to.too_long, 1);
   };
-  return cplus_demangle_v3_callback(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT, append, &output) != 0;
+  return cplus_demangle_v3_callback(symbol, kWithParameters | kWithQualifiers | kAtAnyDepth, append, &output) != 0;
 }
 
 }  // namespace

@@ -1,0 +1,51 @@
+# An installation is relocatable, so its layout is the same on every system.
+install(TARGETS warpglass DESTINATION bin)
+install(TARGETS warpglass_api warpglass_tracer DESTINATION lib/warpglass)
+install(DIRECTORY ../python/warpglass DESTINATION lib/warpglass/python PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY ../include/warpglass DESTINATION include)
+install(DIRECTORY grafana kubernetes prometheus systemd DESTINATION share/warpglass)
+install(FILES systemd/warpglass.service systemd/warpglass-signal.service DESTINATION lib/systemd/system)
+install(FILES ../LICENSE ../README.md DESTINATION share/doc/warpglass)
+install(DIRECTORY ../docs DESTINATION share/doc/warpglass)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(warpglassConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+configure_file(warpglass.pc.in warpglass.pc @ONLY)
+install(FILES warpglassConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/warpglassConfigVersion.cmake
+        DESTINATION lib/cmake/warpglass)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/warpglass.pc DESTINATION lib/pkgconfig)
+
+function(install_output path)
+  install(CODE "
+    set(path \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${path}\")
+    file(WRITE \${path} \"\")
+    execute_process(COMMAND \"$<TARGET_FILE:warpglass>\" ${ARGV1} OUTPUT_FILE \${path} COMMAND_ERROR_IS_FATAL ANY)")
+endfunction()
+install_output(share/man/man1/warpglass.1 "manual --man")
+install_output(share/bash-completion/completions/warpglass "completions bash")
+install_output(share/zsh/vendor-completions/_warpglass "completions zsh")
+install_output(share/fish/vendor_completions.d/warpglass.fish "completions fish")
+
+# Last, since it reads what has been installed.
+option(WARPGLASS_SELF_CONTAINED "Install the libraries that warpglass needs too, and make packages" OFF)
+find_library(ZMQ_LIBRARY zmq REQUIRED)
+set(gather "execute_process(COMMAND python3 -B \"${CMAKE_CURRENT_SOURCE_DIR}/gather.py\"
+  \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}\" \"${ZMQ_LIBRARY}\" COMMAND_ERROR_IS_FATAL ANY)")
+if(NOT WARPGLASS_SELF_CONTAINED)
+  install(CODE "${gather}" COMPONENT third_party EXCLUDE_FROM_ALL)
+  return()
+endif()
+install(CODE "${gather}")
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_FILE_NAME warpglass-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
+set(CPACK_PACKAGE_CONTACT "The warpglass authors")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "See what a GPU is really doing, and why a program is slow")
+set(CPACK_PACKAGE_DESCRIPTION "A GPU profiler with a verdict, a health monitor and a live dashboard,\nwith engines for radio signals and charts.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.28)")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, ncurses-base")
+include(CPack)
