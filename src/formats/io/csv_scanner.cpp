@@ -11,13 +11,13 @@ constexpr std::size_t kMostRowBytes = 4 << 20;
 
 }  // namespace
 
-std::optional<std::size_t> CsvScanner::split_row(std::string_view text) {
-  cells_.assign(1, {});
-  const auto ends_cell = [&](char c) { return c == separator_ || c == '\n' || c == '\r'; };
+std::optional<std::size_t> split_csv_row(std::string_view text, char separator, std::vector<std::string>& cells) {
+  cells.assign(1, {});
+  const auto ends_cell = [&](char c) { return c == separator || c == '\n' || c == '\r'; };
   bool quoted = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
-    std::string& cell = cells_.back();
+    std::string& cell = cells.back();
     if (c == '"' && quoted) {
       // rocprofv3 does not double the quotation marks in a marker's text.
       const std::string_view rest = text.substr(at + 1);
@@ -29,8 +29,8 @@ std::optional<std::size_t> CsvScanner::split_row(std::string_view text) {
       quoted = true;
     } else if (quoted || !ends_cell(c)) {
       cell += c;
-    } else if (c == separator_) {
-      cells_.emplace_back();
+    } else if (c == separator) {
+      cells.emplace_back();
     } else {
       return at + 1;
     }
@@ -40,8 +40,9 @@ std::optional<std::size_t> CsvScanner::split_row(std::string_view text) {
 
 bool CsvScanner::next_row() {
   while (input_.ensure(1)) {
-    auto length = split_row(input_.window());
-    while (!length && input_.window().size() <= kMostRowBytes && input_.extend()) length = split_row(input_.window());
+    const auto split_row = [&] { return split_csv_row(input_.window(), separator_, cells_); };
+    auto length = split_row();
+    while (!length && input_.window().size() <= kMostRowBytes && input_.extend()) length = split_row();
     if (length.value_or(input_.window().size()) > kMostRowBytes) {
       limit_ = Error{"a row is longer than the limit of 4 MiB", "look for a quotation mark that is never closed"};
       return false;

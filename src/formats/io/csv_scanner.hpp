@@ -6,6 +6,9 @@
 
 namespace warpglass::formats {
 
+// Gives the length of the row at the start of the text, or nothing when the text does not hold its end.
+std::optional<std::size_t> split_csv_row(std::string_view text, char separator, std::vector<std::string>& cells);
+
 // Reads rows of quoted or bare cells, trimmed, whatever ends their lines. Blank rows are skipped.
 class CsvScanner {
  public:
@@ -18,9 +21,6 @@ class CsvScanner {
   Status status() const { return limit_ ? input_.status() : limit_; }
 
  private:
-  // The length of the row at the start of the text; empty when the text does not hold its end.
-  std::optional<std::size_t> split_row(std::string_view text);
-
   Input& input_;
   char separator_;
   std::vector<std::string> cells_;
