@@ -37,8 +37,8 @@ struct Tape {
 
   Tape(int count, Duration step) {
     std::mt19937 random{7};
-    for (int id = 0; id < count; ++id)
-      trades.push_back({id, kMidnight + id * step, 100.0 + random() % 50, 1.0 + random() % 9});
+    const auto up_to = [&](unsigned limit) { return static_cast<double>(random() % limit); };
+    for (int id = 0; id < count; ++id) trades.push_back({id, kMidnight + id * step, 100 + up_to(50), 1 + up_to(9)});
   }
 
   std::vector<PriceCandle> candles(Duration interval, WallTime start, WallTime end = WallTime::max()) const {

@@ -21,7 +21,7 @@ std::optional<std::size_t> split_csv_row(std::string_view text, char separator, 
     if (c == '"' && quoted) {
       // rocprofv3 does not double the quotation marks in a marker's text.
       const std::string_view rest = text.substr(at + 1);
-      const std::size_t next = rest.find_first_not_of(' ');
+      const std::size_t next = rest.find_first_not_of(separator == ' ' ? "" : " ");
       quoted = next != std::string_view::npos && !ends_cell(rest[next]);
       if (quoted) cell += c;
       if (rest.starts_with("\"")) ++at;

@@ -92,7 +92,10 @@ std::vector<std::size_t> columns_named(const Sheet& sheet, const std::vector<std
   std::pair<bool, int> least;
   for (const std::size_t column : among) {
     const ColumnMeaning meaning = sheet.columns[column].meaning;
-    if (meaning.role != role) continue;
+    const auto is_blank = [&](std::uint32_t row) { return is_blank_value(sheet.grid.cell(row, column)); };
+    if (meaning.role != role ||
+        (role != PriceRole::close && std::all_of(sheet.rows.begin(), sheet.rows.end(), is_blank)))
+      continue;
     const std::pair cost{!holds_any_but_zero(sheet, sheet.rows, column), meaning.doubt};
     if (best.empty() || cost < least) {
       best.clear();

@@ -27,8 +27,8 @@ constexpr auto kFaultWordings = std::to_array<FaultWording>({
     {"row repeats an earlier time with other values and is left out",
      "rows repeat earlier times with other values and are left out"},
     {"row is inconsistent and is kept as written", "rows are inconsistent and are kept as written"},
-    {"row has zeros for its open, high and low, and is a flat candle",
-     "rows have zeros for their open, high and low, and are flat candles"},
+    {"row has zeros for its high and low, and is kept without them",
+     "rows have zeros for their high and low, and are kept without them"},
     {"row has a bad volume and is kept without it", "rows have a bad volume and are kept without it"},
 });
 
@@ -146,9 +146,12 @@ class RowReader {
     }
     if (!columns_[PriceRole::high]) candle.high = std::max(candle.open, candle.close);
     if (!columns_[PriceRole::low]) candle.low = std::min(candle.open, candle.close);
-    if (candle.open == 0 && candle.high == 0 && candle.low == 0 && candle.close != 0) {
+    // Some sources write zeros for what they do not know.
+    if (candle.high == 0 && candle.low == 0 && candle.close > 0) {
       note(RowFault::zero_prices, sheet_.grid.line(row), fmt::format("the close is {}", candle.close));
-      candle.open = candle.high = candle.low = candle.close;
+      if (candle.open == 0) candle.open = candle.close;
+      candle.high = std::max(candle.open, candle.close);
+      candle.low = std::min(candle.open, candle.close);
     }
     return {};
   }

@@ -224,7 +224,7 @@ TEST(PriceTable, ReportsFaultyRowsByLine) {
       ElementsAre("6 rows cannot be read and are left out: lines 4-6, 13-15 (line 4: the close is \"null\")",
                   HasSubstr("repeats an earlier one and is left out: line 7"),
                   HasSubstr("line 8 (the same time as line 2)"), HasSubstr("line 9 (the high of 1.5 is below 2)"),
-                  HasSubstr("flat candle: line 11"), HasSubstr("line 12 (the volume is \"many\")")));
+                  HasSubstr("kept without them: line 11"), HasSubstr("line 12 (the volume is \"many\")")));
 }
 
 TEST(PriceTable, ChoosesAmongSymbols) {
@@ -258,6 +258,7 @@ TEST(PriceTable, TellsUnnamedColumnsByTheirValues) {
   }
   EXPECT_THAT(read("x,2024-01-30,7,1,2\n", {.columns = must(parse_price_roles("skip,date,volume,open,close"))}),
               ElementsAre("2024-01-30T00:00:00Z 1 2 1 2 7"));
+  EXPECT_THAT(read("Date,Open,Low,Close\n2024-01-30,1,,2\n"), ElementsAre("2024-01-30T00:00:00Z 1 2 1 2 nan"));
   EXPECT_THAT(read("observation_date,DGS10\n2024-01-30,4.06\n"),
               ElementsAre("2024-01-30T00:00:00Z 4.06 4.06 4.06 4.06 nan"));
 }

@@ -102,8 +102,9 @@ void name_columns(Sheet& sheet, const HeaderPlace& place) {
         other > row && first.role == PriceRole::date)
       sheet.columns[0] = {std::string(grid.cell(other, 0)), {}, first};
     if (!is_ticker_row(grid, other)) continue;
-    for (std::size_t column = 1; column < sheet.columns.size(); ++column)
-      sheet.columns[column].symbol = grid.cell(other, column);
+    for (std::size_t column = 1; column < sheet.columns.size(); ++column) {
+      if (sheet.columns[column].meaning.role < PriceRole::date) sheet.columns[column].symbol = grid.cell(other, column);
+    }
   }
 }
 

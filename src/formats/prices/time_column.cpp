@@ -151,7 +151,8 @@ std::optional<std::pair<std::size_t, ClockForm>> find_clock(const Sheet& sheet, 
     const bool is_beside =
         named.meaning.role == PriceRole::skip && (column == dates.column + 1 || column + 1 == dates.column);
     if (column == dates.column || !(is_named || is_beside)) continue;
-    const bool may_be_number = is_named || (dates_repeat && dates.numbering == Numbering::compact);
+    const bool may_be_number = is_named || (named.name.empty() && column > dates.column && dates_repeat &&
+                                            dates.numbering == Numbering::compact);
     for (const ClockForm form : {ClockForm::colons, ClockForm::day_fraction, ClockForm::hhmm, ClockForm::hhmmss}) {
       const auto read = static_cast<std::size_t>(std::count_if(rows.begin(), rows.end(), [&](std::uint32_t row) {
         return clock_in(sheet.grid.cell(row, column), form).has_value();
