@@ -2,18 +2,15 @@
 
 // Where a transform runs, and how its caller follows it. Any number of transforms may run at once.
 
-#include <array>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <string>
 
-#include "base/enum_names.hpp"
+#include "gpu/placement.hpp"
 
 namespace warpglass::dsp {
 
-enum class Device : std::uint8_t { automatic, cpu, cuda };
-constexpr auto enum_names(Device) { return std::array{"auto", "cpu", "cuda"}; }
+using Device = gpu::Choice;
 
 struct Execution {
   // `automatic` takes the faster for the size, and the CPU when CUDA fails. `cuda` is an error without a GPU.

@@ -36,7 +36,8 @@ struct SpectralCorrelation {
   std::vector<float> profile;
   Axis profile_cycle_hz;
 
-  // A record of more than kMostBlocks blocks is cut into equal stretches, and each cell is the largest of theirs.
+  // A record of more than kMostBlocks blocks (fewer over 512 channels) is cut into equal stretches, and each cell is
+  // the largest of theirs.
   std::size_t blocks = 0;  // in a stretch
   std::uint64_t stretches = 1;
   Ran ran;

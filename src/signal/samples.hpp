@@ -27,6 +27,7 @@ struct SampleFormat {
   float zero = 0;
   float scale = 1;
 
+  constexpr bool is_complex_float() const { return component == Component::f32 && is_complex; }
   constexpr std::size_t sample_bytes() const {
     const std::size_t width = component == Component::f32 ? 4 : component == Component::i16 ? 2 : 1;
     return is_complex ? 2 * width : width;

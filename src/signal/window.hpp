@@ -20,4 +20,7 @@ enum class Symmetry : std::uint8_t { periodic, symmetric };
 
 std::vector<double> window_values(Window window, std::size_t length, Symmetry symmetry);
 
+// Kaiser's window, from -1 to 1.
+double kaiser(double distance, double beta);
+
 }  // namespace warpglass::dsp
