@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "base/enum_names.hpp"
+#include "base/price_candle.hpp"
 #include "base/result.hpp"
 #include "base/time.hpp"
 
@@ -36,14 +37,7 @@ constexpr auto enum_names(Hue) {
 
 // Candles
 
-struct Candle {
-  WallTime time;  // of its start
-  double open = 0;
-  double high = 0;
-  double low = 0;
-  double close = 0;
-  double volume = kAbsent;
-};
+using Candle = PriceCandle;
 
 enum class IndicatorKind : std::uint8_t { sma, ema, bollinger, vwap };
 constexpr auto enum_names(IndicatorKind) { return std::array{"sma", "ema", "bollinger", "vwap"}; }
@@ -57,6 +51,7 @@ struct Indicator {
 };
 // "sma", "ema:50", "bollinger:20:2.5" (or "bb") and "vwap".
 Result<Indicator> parse_indicator(std::string_view text);
+Status check(std::span<const Indicator> indicators);
 
 // Candles stand side by side whatever their times are, so closed markets take no room. Candle i is centred on x = i.
 struct Candles {
@@ -75,11 +70,12 @@ enum class Scale : std::uint8_t {
   elapsed,  // seconds, labelled as durations
   time      // seconds since 1970, labelled by the calendar
 };
+constexpr auto enum_names(Scale) { return std::array{"linear", "log", "bytes", "elapsed", "time"}; }
 
 struct Axis {
   Scale scale = Scale::linear;
   std::string label;       // "Frequency"
-  std::string unit;        // "Hz". Ticks put SI prefixes on it, but not on "%", "C", "dB..." or "MHz" and the like
+  std::string unit;        // "Hz". Ticks put SI prefixes on Hz, W, J, V, A, s, B, B/s, FLOP/s and the like
   bool from_zero = false;  // when the range is fitted to the data
   Duration utc_offset{};
 };
@@ -100,7 +96,7 @@ struct Series {
   // For points, each either empty or as long as y. Labels that find no room are left out, the last first.
   std::span<const std::string> labels;
   std::span<const double> radii;  // in CSS pixels
-  // A line or area whose points are on a GPU already. It takes the place of x and y.
+  // In place of y, for an evenly spaced line or area whose values are on a GPU already.
   const ResidentSeries* resident = nullptr;
 };
 
@@ -138,7 +134,7 @@ struct HeatMap {
   Axis x;
   Axis y;
   Axis value;                    // of the colour bar
-  std::optional<Range> colours;  // the values at the ends of the bar; by default the lowest and the highest
+  std::optional<Range> colours;  // the values at the ends of the bar; by default the lowest and highest shown
   std::vector<Region> regions;
 };
 
@@ -165,6 +161,7 @@ struct View {
 
   bool operator==(const View&) const = default;
 };
+Status check(const View& view);
 
 // In CSS pixels from the top left corner.
 struct Point {

@@ -34,7 +34,7 @@ struct LiveSettings {
   Duration utc_offset{};
   Options options;
   View view;
-  Duration interval{};                 // of a candle. When 0, the shortest step between the candles, or else a minute
+  Duration interval{};  // of a candle. When 0, the shortest step between the newest candles, or else a minute
   std::size_t most_candles = 100'000;  // the oldest beyond these are dropped, and the view stays on its candles
   double frames_per_second = 60;       // at most. A command that follows a pause is drawn at once
   // Called on the renderer's thread for each frame that differs from the last. It may give commands.
@@ -49,7 +49,7 @@ class LiveRenderer {
   static Result<std::unique_ptr<LiveRenderer>> start(LiveSettings settings);
   ~LiveRenderer();
 
-  // Oldest first.
+  // Oldest first. The view is kept.
   Status set_candles(std::vector<Candle> candles);
   // Replaces the candle of that time, or inserts it.
   void update_candle(const Candle& candle);

@@ -23,7 +23,7 @@ std::optional<Format> format_of_path(std::string_view path);
 std::optional<Format> format_of_bytes(std::string_view bytes);
 
 inline constexpr int kShortestSide = 16;   // in CSS pixels
-inline constexpr int kLongestSide = 8192;  // in the picture's own pixels
+inline constexpr int kLongestSide = 8000;  // in the picture's own pixels
 inline constexpr double kLowestRatio = 0.5;
 inline constexpr double kHighestRatio = 8;
 
