@@ -51,8 +51,6 @@ WARPGLASS_API void warpglass_buffer_free(warpglass_buffer* buffer);
 
 /* Nonzero while a recorder takes this process's values. Work that serves only them can be skipped when it is 0. */
 WARPGLASS_API int warpglass_is_recorded(void);
-/* 0 when no recorder will ever come: the process was started by neither `warpglass run` nor `warpglass env`. */
-WARPGLASS_API int warpglass_may_be_recorded(void);
 
 /* Look a name up once and keep it: it is good for the life of the process and of its forks. The same text gives the
  * same name. Text is cut at 16 KiB, and past 65,535 names all new ones are the same "(too many names)". */

@@ -1,5 +1,6 @@
 // Programs and their signals are tested in real processes, in tests/e2e.
 
+#include <cmath>
 #include <random>
 
 #include "capture/trace_schedule.hpp"
@@ -77,12 +78,50 @@ TEST_F(Records, AWindowIsWholeOnlyFromItsFirstWorkEvenWhenThatComesLate) {
                                       std::tuple{off, 400, 500}));
 }
 
+TEST_F(Records, TimeAtAHoldIsUncoveredThroughItsSteps) {
+  using enum CoverageState;
+  send(wire::Started{});
+  send(wire::Switched{100, wire::Mode::tracing});
+  send(wire::Held{200, 1}, "clFinish");
+  send(wire::Kernel{{.start = 250, .end = 260}});
+  send(wire::Held{300, 2}, "clEnqueueTask");
+  EXPECT_EQ(process.hold().round, 2);
+  EXPECT_EQ(process.hold().before, "clEnqueueTask");
+  send(wire::Released{400});
+  send(wire::Kernel{{.start = 410, .end = 420}});
+  process.close(time_at(500));
+  EXPECT_EQ(process.hold().round, 0);
+  EXPECT_THAT(coverage(), ElementsAre(std::tuple{on, 100, 200}, std::tuple{off, 200, 410}, std::tuple{on, 410, 500}));
+}
+
+TEST_F(Records, ValuesThatAreNotFiniteAreCountedAndMarked) {
+  send(wire::Name{wire::NameKey{1}}, "loss");
+  send(wire::Name{wire::NameKey{2}}, "step");
+  const std::array<wire::NamedValue, 2> values{{{std::nan(""), wire::NameKey{1}}, {7, wire::NameKey{2}}}};
+  send(wire::Values{10}, std::string(reinterpret_cast<const char*>(values.data()), sizeof values));
+  const Recording recording = memory.read();
+  const Sample sample = all_of(recording.samples({})).at(0);
+  std::map<std::string, double> read;
+  for (const auto& [series, value] : sample.values) read[recording.catalog().series[series].name] = value;
+  EXPECT_EQ(read, (std::map<std::string, double>{{"nonfinite", 1}, {"step", 7}}));
+  EXPECT_EQ(recording.catalog().text(all_of(recording.events({})).at(0).name), "loss is nan");
+}
+
+TEST_F(Records, AModelIsDescribedOnlyByAllOfItsPartsInOrder) {
+  send(wire::ModelPart{1, 0, 4}, "ab");
+  send(wire::ModelPart{1, 2, 4}, "cd");
+  send(wire::ModelPart{1, 0, 6}, "uv");
+  send(wire::ModelPart{1, 4, 6}, "yz");
+  ASSERT_EQ(memory.catalog().sources.id_limit(), 2);
+  EXPECT_EQ(memory.catalog().sources.begin()->method, "abcd");
+}
+
 TEST_F(Records, NoiseLeavesARecordingThatOpens) {
   std::mt19937 random{1};
   for (int count = 0; count < 20'000; ++count) {
     std::string bytes(random() % 128, '\0');
     for (char& byte : bytes) byte = static_cast<char>(random() % 3 == 0 ? random() : 0);
-    process.receive({{static_cast<wire::Type>(random() % 16), static_cast<wire::Clock>(random() % 2),
+    process.receive({{static_cast<wire::Type>(random() % 22), static_cast<wire::Clock>(random() % 2),
                       static_cast<std::uint16_t>(random() % 16)},
                      bytes});
   }

@@ -54,6 +54,13 @@ void inject_opencl(Injection& injection, OpenClMethod method, const std::string&
   if (preloads) add_to_list(injection, "ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
+// The folder holds nothing but our package. An empty entry means the working folder, so the list is kept as it is.
+void offer_python_package(Injection& injection, const std::string& folder) {
+  const auto list = environment_variable("PYTHONPATH");
+  if (!is_directory(folder) || contains(folder, ":") || (list && contains(*list + ":", folder + ":"))) return;
+  injection.variables["PYTHONPATH"] = list ? *list + ":" + folder : folder;
+}
+
 }  // namespace
 
 std::string installation_folder() { return directory_of(directory_of(real_path("/proc/self/exe"))); }
@@ -71,6 +78,8 @@ Result<Injection> plan_injection(const InjectionOptions& options) {
   }
   Injection injection{.variables = {{wire::kAddressVariable, ""}, {wire::kPausedVariable, ""}}};
   if (options.buffer_bytes) injection.variables[wire::kRingBytesVariable] = std::to_string(*options.buffer_bytes);
+  injection.variables[wire::kTracerVariable] = tracer;
+  offer_python_package(injection, directory_of(tracer) + "/python");
   claim(injection, "CUDA_INJECTION64_PATH", tracer, "CUDA work is");
   claim(injection, "NVTX_INJECTION64_PATH", tracer, "NVTX ranges are");
   inject_opencl(injection, options.opencl, tracer);

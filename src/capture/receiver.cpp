@@ -46,8 +46,19 @@ void Receiver::admit(FileDescriptor socket, const wire::Greeting& greeting) {
   const std::string failure = repaired_utf8(wire::text_of(hello.failure));
   auto memory = failure.empty() ? wire::RingMemory::attach(greeting.ring) : Error{failure};
   if (!memory) return process.report_untraced(memory.error().while_doing("a process was not traced"));
-  wire::send_mode(socket.get(), mode_);
   connections_.push_back({std::move(socket), wire::RingReader{std::move(*memory)}, std::move(process)});
+}
+
+void Receiver::send_orders(Connection& connection) {
+  wire::Orders orders{.mode = mode_, .takes_values = takes_values_};
+  if (steering_) orders = steering_(context_.sink.catalog().processes[connection.process.id()].pid, orders);
+  if (orders == connection.orders || !wire::send_orders(connection.socket.get(), orders)) return;
+  connection.orders = orders;
+  connection.process.training().set_on(orders.takes_values != 0, now());
+}
+
+void Receiver::for_each_tracer(FunctionRef<void(const TracedProcess&, const wire::Orders&)> visit) const {
+  for (const Connection& connection : connections_) visit(connection.process, connection.orders);
 }
 
 void Receiver::watch_wall_clock() {
@@ -99,6 +110,8 @@ bool Receiver::poll() {
     // Asked first: all that a process sent before it ended is then in the ring.
     const bool has_ended = wire::is_closed(connection.socket.get());
     const auto bytes = drain(connection, kBytesPerTurn);
+    // After the drain, in which a breakpoint may have been hit.
+    if (!has_ended) send_orders(connection);
     const bool is_behind = bytes && *bytes >= kBytesPerTurn;
     has_more |= is_behind;
     if (is_behind || (bytes && !has_ended)) return false;
@@ -110,12 +123,13 @@ bool Receiver::poll() {
 
 void Receiver::set_mode(wire::Mode mode) {
   if (std::exchange(mode_, mode) == mode) return;
-  for (const Connection& connection : connections_) wire::send_mode(connection.socket.get(), mode);
+  for (Connection& connection : connections_) send_orders(connection);
 }
 
 void Receiver::extend_coverage(Time time) {
   for (Connection& connection : connections_) {
     if (CoverageWriter* const coverage = connection.process.coverage()) coverage->extend(time);
+    connection.process.training().extend(time);
   }
 }
 

@@ -17,6 +17,13 @@ class Receiver {
   bool poll();
   // For the tracers that are connected, and those that will be.
   void set_mode(wire::Mode mode);
+  // Whether the values that programs log are wanted. They are unless told otherwise, between windows too.
+  void take_values(bool wanted) { takes_values_ = wanted; }
+  // Has the last word on each tracer's orders, at every poll. May be empty.
+  using Steering = std::function<wire::Orders(std::int64_t pid, wire::Orders usual)>;
+  void steer_with(Steering steering) { steering_ = std::move(steering); }
+  // With the orders that each was last sent.
+  void for_each_tracer(FunctionRef<void(const TracedProcess&, const wire::Orders&)> visit) const;
   // The recording is about to be committed up to then.
   void extend_coverage(Time time);
   // Lets go of the tracers, whose programs run on.
@@ -39,10 +46,12 @@ class Receiver {
     TracedProcess process;
     std::uint64_t dropped = 0;
     Time whole_until;
+    wire::Orders orders;
   };
 
   void greet_callers();
   void admit(FileDescriptor socket, const wire::Greeting& greeting);
+  void send_orders(Connection& connection);
   void watch_wall_clock();
   // Gives the bytes read. Fails when the connection is of no more use.
   Result<std::size_t> drain(Connection& connection, std::size_t most_bytes);
@@ -52,6 +61,8 @@ class Receiver {
   wire::Listener listener_;
   CaptureContext context_;
   wire::Mode mode_ = wire::Mode::tracing;
+  bool takes_values_ = true;
+  Steering steering_;
   std::list<Caller> callers_;
   std::list<Connection> connections_;
   std::int64_t serial_ = 0;

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t kMostOpenRanges = 1 << 20;
 constexpr std::size_t kMostDevices = 1024;
+constexpr std::string_view kHeldRange = "held by warpglass";
 
 std::string part_of(std::string_view text, std::size_t index) {
   const auto parts = split(text, '\0');
@@ -52,6 +53,12 @@ void TracedProcess::receive(const wire::RecordView& view) {
     case wire::Type::mark:          return receive_as<wire::Mark>(view);
     case wire::Type::thread_name:   return receive_as<wire::ThreadName>(view);
     case wire::Type::trouble:       return receive_as<wire::Trouble>(view);
+    case wire::Type::values:        return receive_as<wire::Values>(view);
+    case wire::Type::model_part:    return receive_as<wire::ModelPart>(view);
+    case wire::Type::notice:        return receive_as<wire::Notice>(view);
+    case wire::Type::held:          return receive_as<wire::Held>(view);
+    case wire::Type::released:      return receive_as<wire::Released>(view);
+    case wire::Type::hold_refused:  return receive_as<wire::HoldRefused>(view);
     default:                        return report_malformed();
       // clang-format on
   }
@@ -68,6 +75,8 @@ void TracedProcess::report_untraced(const Error& error) {
 }
 
 void TracedProcess::close(Time end) {
+  end_hold(end);
+  training_.extend(end);
   for (const auto& [range, span] : std::exchange(open_ranges_, {}))
     add_timed(context_.sink, span, span.start, std::max(span.start, end));
   if (coverage_) coverage_->extend(std::max(end, coverage_->seen_until()));
@@ -150,7 +159,8 @@ void TracedProcess::take(const wire::Started&, std::string_view text) {
 }
 
 void TracedProcess::take(const wire::Switched& record, std::string_view) {
-  if (!coverage_) return;
+  is_tracing_ = record.mode == wire::Mode::tracing;
+  if (!coverage_ || held_) return;
   const Time time = time_of(record.time);
   if (record.mode != wire::Mode::tracing) return coverage_->pause(time);
   record.is_in_mid_run != 0 ? coverage_->resume(time) : coverage_->start(time);
@@ -266,6 +276,59 @@ void TracedProcess::take(const wire::ThreadName& record, std::string_view text) 
 
 void TracedProcess::take(const wire::Trouble&, std::string_view text) {
   report_untraced({part_of(text, 0), part_of(text, 1)});
+}
+
+void TracedProcess::take(const wire::Values& record, std::string_view text) {
+  if (text.size() % sizeof(wire::NamedValue) != 0) return report_malformed();
+  std::vector<SeriesValue> values;
+  for (std::size_t at = 0; at < text.size(); at += sizeof(wire::NamedValue)) {
+    wire::NamedValue named;
+    std::memcpy(static_cast<void*>(&named), text.data() + at, sizeof named);
+    Name& name = name_of(named.name);
+    if (!is_set(name.series)) name.series = training_.series_named(name.text);
+    if (is_set(name.series)) values.push_back({name.series, named.value});
+  }
+  if (!values.empty()) training_.add(time_of(record.time), thread_of(record.thread), values);
+}
+
+void TracedProcess::take(const wire::ModelPart& record, std::string_view text) { training_.describe(record, text); }
+
+void TracedProcess::take(const wire::Notice&, std::string_view text) {
+  catalog_.report({ProblemKind::notice, 1, std::string(text)});
+}
+
+// Time at a hold is left uncovered, or the verdict would blame the program for it.
+void TracedProcess::take(const wire::Held& record, std::string_view text) {
+  hold_.round = record.round;
+  hold_.time = time_of(record.time);
+  hold_.thread = thread_of(record.thread);
+  hold_.before = repaired_utf8(text);
+  if (held_) return;
+  held_ = {.start = hold_.time, .track = hold_.thread, .name = catalog_.intern(kHeldRange), .kind = SpanKind::range};
+  if (coverage_) coverage_->pause(hold_.time);
+}
+
+void TracedProcess::take(const wire::Released& record, std::string_view) {
+  const Time time = time_of(record.time);
+  if (held_ && coverage_ && is_tracing_) coverage_->resume(time);
+  end_hold(time);
+  hold_ = {.releases_by_signal = hold_.releases_by_signal + record.is_by_signal};
+}
+
+void TracedProcess::take(const wire::HoldRefused&, std::string_view text) { hold_.refusal = repaired_utf8(text); }
+
+void TracedProcess::end_hold(Time time) {
+  if (const auto span = std::exchange(held_, std::nullopt))
+    add_timed(context_.sink, *span, span->start, std::max(span->start, time));
+}
+
+std::string TracedProcess::cuda_symbol(const Span& kernel) const {
+  const bool is_cuda = std::any_of(streams_.begin(), streams_.end(), [&](const auto& stream) {
+    return stream.second == kernel.track && stream.first.first < wire::kFirstOpenClDevice;
+  });
+  const auto name =
+      std::find_if(names_.begin(), names_.end(), [&](const Name& each) { return each.kernel == kernel.name; });
+  return is_cuda && name != names_.end() ? name->text : "";
 }
 
 }  // namespace warpglass

@@ -6,6 +6,7 @@
 #include "base/wall_clock.hpp"
 #include "capture/coverage_writer.hpp"
 #include "capture/process_directory.hpp"
+#include "capture/training_writer.hpp"
 #include "model/sink.hpp"
 #include "wire/ring.hpp"
 
@@ -28,6 +29,16 @@ struct CaptureContext {
   std::int64_t launches = 0;  // of kernels, copies and sets, so far
 };
 
+// What a tracer has said of its holds.
+struct HoldReport {
+  std::uint32_t round = 0;  // at which a thread has stopped; 0 while none has
+  Time time;
+  TrackId thread{};
+  std::string before;
+  std::string refusal;
+  std::int64_t releases_by_signal = 0;
+};
+
 // Turns the records of one tracer into rows. It trusts none of them.
 class TracedProcess {
  public:
@@ -37,6 +48,10 @@ class TracedProcess {
   ProcessId id() const { return process_; }
   // Null until a tracer of device work has started, or failed to.
   CoverageWriter* coverage() { return coverage_ ? &*coverage_ : nullptr; }
+  TrainingWriter& training() { return training_; }
+  const HoldReport& hold() const { return hold_; }
+  // A kernel's name as the compiler wrote it. Empty unless it is CUDA's.
+  std::string cuda_symbol(const Span& kernel) const;
 
   void receive(const wire::RecordView& view);
   void report_untraced(const Error& error);
@@ -48,6 +63,7 @@ class TracedProcess {
     std::string text;
     NameId plain{};
     NameId kernel{};
+    SeriesId series{};
   };
   struct DeviceEntry {
     DeviceId id{};  // none until it has been described or needed
@@ -70,7 +86,14 @@ class TracedProcess {
   void take(const wire::Mark& record, std::string_view text);
   void take(const wire::ThreadName& record, std::string_view text);
   void take(const wire::Trouble& record, std::string_view text);
+  void take(const wire::Values& record, std::string_view text);
+  void take(const wire::ModelPart& record, std::string_view text);
+  void take(const wire::Notice& record, std::string_view text);
+  void take(const wire::Held& record, std::string_view text);
+  void take(const wire::Released& record, std::string_view text);
+  void take(const wire::HoldRefused& record, std::string_view text);
 
+  void end_hold(Time time);
   void add_work(Span span, const wire::Work& work);
   void report_malformed();
   Source& source();
@@ -89,6 +112,10 @@ class TracedProcess {
   std::int64_t serial_;
   SourceId source_{};
   std::optional<CoverageWriter> coverage_;
+  TrainingWriter training_{context_.sink, process_};
+  bool is_tracing_ = false;
+  HoldReport hold_;
+  std::optional<Span> held_;  // from the first stop, through any steps
   std::string cupti_path_;
   wire::Clock clock_{};  // of the record in hand
 

@@ -1,16 +1,17 @@
 warpglass_library(tracer_parts
-  SOURCES recorder_link.cpp session.cpp
-          cuda/activity_decoder.cpp cuda/callback_watch.cpp cuda/cuda_tracer.cpp opencl/clock_fit.cpp
-          opencl/devices.cpp opencl/next.cpp opencl/opencl_tracer.cpp
+  SOURCES ending_signals.cpp gate.cpp recorder_link.cpp session.cpp
+          cuda/activity_decoder.cpp cuda/callback_watch.cpp cuda/cuda_tracer.cpp cuda/launch_callbacks.cpp
+          opencl/clock_fit.cpp opencl/devices.cpp opencl/next.cpp opencl/opencl_tracer.cpp
   USES warpglass_wire OpenCL::Headers)
 target_compile_definitions(warpglass_tracer_parts PUBLIC
   CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_0_APIS CL_USE_DEPRECATED_OPENCL_1_1_APIS
   CL_USE_DEPRECATED_OPENCL_1_2_APIS CL_USE_DEPRECATED_OPENCL_2_0_APIS CL_USE_DEPRECATED_OPENCL_2_2_APIS)
 
-# One library serves as CUDA injection, NVTX injection, OpenCL layer and OpenCL preload, so a process has one producer.
+# One library serves as CUDA injection, NVTX injection, OpenCL layer, OpenCL preload and the way of libwarpglass's
+# marks, so a process has one producer.
 # It lives in other people's programs: it needs only glibc, exports only its entry points, and is never unloaded.
 add_library(warpglass_tracer MODULE
-  nvtx.cpp cuda/injection.cpp opencl/enqueue_hooks.cpp opencl/host_hooks.cpp opencl/layer.cpp
+  marks.cpp nvtx.cpp cuda/injection.cpp opencl/enqueue_hooks.cpp opencl/host_hooks.cpp opencl/layer.cpp
   opencl/queue_hooks.cpp)
 target_link_libraries(warpglass_tracer PRIVATE warpglass_tracer_parts)
 target_link_options(warpglass_tracer PRIVATE

@@ -51,9 +51,9 @@ std::string_view text_of(const Attributes* attributes, std::string& storage) {
   return is_text ? text_of(static_cast<const char*>(attributes->message), storage) : "";
 }
 
-// Sends a record named by the message, after its domain if it has one. Returns whether it was sent.
+// Stamps a record and names it by the message, after its domain if it has one. Returns whether it was sent.
 template <class Record, class Message>
-bool send(const Record& record, Handle domain, Message message) noexcept {
+bool send(Record record, Handle domain, Message message) noexcept {
   Session* const session = Session::current();
   bool is_sent = false;
   if (!session || !session->is_tracing()) return is_sent;
@@ -61,6 +61,8 @@ bool send(const Record& record, Handle domain, Message message) noexcept {
     std::string storage;
     std::string_view name = text_of(message, storage);
     if (domain) name = storage = std::string(domain).append(":").append(name);
+    session->pass_gate("NVTX", name);
+    record.time = nanoseconds(now());
     is_sent = session->producer().batch().event(record, name);
   });
   return is_sent;
@@ -68,13 +70,13 @@ bool send(const Record& record, Handle domain, Message message) noexcept {
 
 template <class Message>
 void domain_mark(Handle domain, Message message) noexcept {
-  send(wire::Mark{nanoseconds(now()), thread_id()}, domain, message);
+  send(wire::Mark{.thread = thread_id()}, domain, message);
 }
 
 template <class Message>
 std::uint64_t domain_start(Handle domain, Message message) noexcept {
   const std::uint64_t range = kOwnRange | ++ranges_begun;
-  return send(wire::RangeBegin{nanoseconds(now()), range, thread_id()}, domain, message) ? range : 0;
+  return send(wire::RangeBegin{.range = range, .thread = thread_id()}, domain, message) ? range : 0;
 }
 
 void domain_end(Handle, std::uint64_t range) noexcept {

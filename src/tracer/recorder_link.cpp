@@ -40,7 +40,8 @@ void GuestSocket::close() {
 }
 
 std::optional<int> GuestSocket::get() const {
-  return number_ >= 0 && inode_of(number_) == inode_ ? std::optional{number_} : std::nullopt;
+  const int number = number_;
+  return number >= 0 && inode_of(number) == inode_ ? std::optional{number} : std::nullopt;
 }
 
 RecorderLink::RecorderLink(wire::Producer& producer) : producer_(producer) {
@@ -59,7 +60,12 @@ void RecorderLink::connect(std::string_view address, wire::Mode mode) {
   if (!ring || !socket) return;
   recorder_.adopt(std::move(*socket));
   producer_.attach(std::move(*ring));
-  mode_ = mode;
+  orders_ = {.mode = mode, .takes_values = mode == wire::Mode::tracing};
+}
+
+bool RecorderLink::has_recorder() const {
+  const auto recorder = recorder_.get();
+  return recorder && !wire::is_closed(*recorder);
 }
 
 std::optional<std::string> RecorderLink::answer_doorbell() const {
@@ -84,11 +90,11 @@ bool RecorderLink::is_called_away() {
 
 void RecorderLink::listen() {
   // Sleeping, and not waiting on a socket, lets the program close any descriptor meanwhile.
-  std::this_thread::sleep_for(mode_ == wire::Mode::dormant && !next_recorder_ ? kDormantInterval : kFlushInterval);
-  if (mode_ == wire::Mode::dormant) return wake();
+  std::this_thread::sleep_for(is_dormant() && !next_recorder_ ? kDormantInterval : kFlushInterval);
+  if (is_dormant()) return wake();
   const auto recorder = recorder_.get();
-  mode_ = recorder && !is_called_away() ? wire::receive_mode(*recorder).value_or(mode_) : wire::Mode::dormant;
-  if (mode_ != wire::Mode::dormant) return;
+  orders_ = recorder && !is_called_away() ? wire::receive_orders(*recorder).value_or(orders_) : wire::Orders{};
+  if (!is_dormant()) return;
   recorder_.close();
   producer_.detach();
 }

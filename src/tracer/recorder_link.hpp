@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <atomic>
 #include <optional>
 #include <string_view>
 
@@ -20,8 +21,8 @@ class GuestSocket {
   std::optional<int> get() const;
 
  private:
-  int number_ = -1;
-  ino_t inode_ = 0;
+  std::atomic<int> number_ = -1;
+  std::atomic<ino_t> inode_ = 0;
 };
 
 // How a process finds its recorders and hears from them. After construction, only the session's thread uses it.
@@ -30,15 +31,18 @@ class RecorderLink {
   // Connects, or starts to wait for a recorder, as the environment says.
   explicit RecorderLink(wire::Producer& producer);
 
-  wire::Mode mode() const { return mode_; }
+  const wire::Orders& orders() const { return orders_; }
+  // For any thread.
+  bool has_recorder() const;
   // Whether a recorder is connected, or one may yet come.
-  bool is_of_use() const { return mode_ != wire::Mode::dormant || doorbell_.get(); }
-  // Waits a little for news, which may change the mode.
+  bool is_of_use() const { return !is_dormant() || doorbell_.get(); }
+  // Waits a little for news, which may change the orders.
   void listen();
   // In a forked child. Held open there, the sockets would hide the parent's exit.
   void close_sockets();
 
  private:
+  bool is_dormant() const { return orders_.mode == wire::Mode::dormant; }
   void connect(std::string_view address, wire::Mode mode);
   std::optional<std::string> answer_doorbell() const;
   void wake();
@@ -47,7 +51,7 @@ class RecorderLink {
   wire::Producer& producer_;
   GuestSocket recorder_;
   GuestSocket doorbell_;
-  wire::Mode mode_ = wire::Mode::dormant;
+  wire::Orders orders_;
   bool is_recorder_standing_ = false;
   std::optional<std::string> next_recorder_;
 };

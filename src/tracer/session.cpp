@@ -38,7 +38,11 @@ std::uint32_t thread_id() noexcept {
   return cached.second;
 }
 
-Session::Session() : pid_(getpid()), is_live_(link_.is_of_use()), mode_(link_.mode()) {}
+Session::Session()
+    : pid_(getpid()),
+      is_live_(link_.is_of_use()),
+      mode_(link_.orders().mode),
+      takes_values_(link_.orders().takes_values != 0) {}
 
 Session* Session::open() {
   [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
@@ -82,7 +86,11 @@ void Session::adopt(BufferingTracer& tracer, std::string_view method, std::strin
     adopted->session->guard([&] { adopted->session->flush_at_exit(*adopted->tracer); });
   };
   on_exit(at_exit, new Adopted{this, &tracer});
-  if (std::exchange(has_thread_, true)) return;
+  listen();
+}
+
+void Session::listen() {
+  if (has_thread_.load(std::memory_order_relaxed) || has_thread_.exchange(true)) return;
   start_thread_without_signals([this] { guard([this] { serve_recorders(); }); });
 }
 
@@ -108,9 +116,15 @@ void Session::serve_recorders() {
   pthread_setname_np(pthread_self(), "warpglass");
   while (is_live() && link_.is_of_use()) {
     link_.listen();
+    const wire::Orders& orders = link_.orders();
+    takes_values_ = orders.takes_values != 0;
     const std::scoped_lock lock{tracers_mutex_};
-    switch_to(link_.mode());
-    for (BufferingTracer* tracer : tracers_) tracer->flush();
+    switch_to(orders.mode);
+    gate_.obey(orders.hold);
+    for (BufferingTracer* tracer : tracers_) {
+      tracer->bring_launches_to_gate(gate_.is_shut());
+      tracer->flush();
+    }
   }
   is_live_ = false;
   const std::scoped_lock lock{tracers_mutex_};

@@ -1,7 +1,8 @@
 #pragma once
 
 // The tracer is a guest in someone else's program: it never throws into it, aborts it, prints, or waits for the
-// recorder. Nothing here is ever destroyed, since the program's threads may still call in while it exits.
+// recorder, except at a hold that the user asked for. Nothing here is ever destroyed, since the program's threads may
+// still call in while it exits.
 
 #include <sys/types.h>
 
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "base/time.hpp"
+#include "tracer/gate.hpp"
 #include "tracer/recorder_link.hpp"
 
 #define WARPGLASS_ENTRY_POINT extern "C" __attribute__((visibility("default")))
@@ -25,6 +27,8 @@ class BufferingTracer {
   virtual void flush() = 0;
   virtual void flush_at_exit() = 0;
   virtual void switch_to(wire::Mode mode) = 0;
+  // At 60 Hz, for one that does not see launches otherwise: whether they must come to the gate.
+  virtual void bring_launches_to_gate(bool /*wanted*/) {}
 };
 
 // This process's tracers, and their way to a recorder.
@@ -36,6 +40,13 @@ class Session {
   wire::Producer& producer() { return producer_; }
   bool is_live() const { return is_live_.load(std::memory_order_relaxed); }
   bool is_tracing() const { return mode_.load(std::memory_order_relaxed) == wire::Mode::tracing; }
+  bool takes_values() const { return takes_values_.load(std::memory_order_relaxed); }
+  // Call it, holding no lock, before a launch or a mark. It returns at once unless the recorder holds the program.
+  void pass_gate(std::string_view call, std::string_view name = {}) noexcept {
+    if (gate_.is_shut()) guard([&] { gate_.wait(call, name, [this] { return is_live() && link_.has_recorder(); }); });
+  }
+  // Starts the thread that hears from recorders, unless it runs.
+  void listen();
   void report_trouble(const Error& error);
   // Call once the vendor's library has started, so that the flush at exit comes before its teardown.
   void adopt(BufferingTracer& tracer, std::string_view method, std::string_view library = {});
@@ -69,10 +80,12 @@ class Session {
   pid_t pid_;
   std::atomic<bool> is_live_;
   std::atomic<wire::Mode> mode_;
+  std::atomic<bool> takes_values_;
+  Gate gate_{producer_};
 
   std::timed_mutex tracers_mutex_;
   std::vector<BufferingTracer*> tracers_;
-  bool has_thread_ = false;
+  std::atomic<bool> has_thread_ = false;
 };
 
 // How many forks lie between the first process and this one.

@@ -47,12 +47,12 @@ bool is_closed(int socket) {
   return poll(&entry, 1, 0) > 0;
 }
 
-void send_mode(int socket, Mode mode) { send(socket, &mode, sizeof mode, MSG_NOSIGNAL); }
+bool send_orders(int socket, const Orders& orders) { return send(socket, &orders, sizeof orders, MSG_NOSIGNAL) > 0; }
 
-std::optional<Mode> receive_mode(int socket) {
-  if (is_closed(socket)) return Mode::dormant;
-  std::optional<Mode> latest;
-  for (Mode mode{}; recv(socket, &mode, sizeof mode, 0) > 0;) latest = mode;
+std::optional<Orders> receive_orders(int socket) {
+  if (is_closed(socket)) return Orders{};
+  std::optional<Orders> latest;
+  for (Orders orders; recv(socket, &orders, sizeof orders, 0) == sizeof orders;) latest = orders;
   return latest;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 // The Unix socket between a traced process and its recorder. It carries one hello, with the ring's file, and then
-// the recorder's changes of mode. Its closing tells either end that the other is gone.
+// the recorder's orders. Its closing tells either end that the other is gone.
 
 #include <array>
 #include <optional>
@@ -20,6 +20,8 @@ inline constexpr const char* kRingBytesVariable = "WARPGLASS_BUFFER_BYTES";
 inline constexpr const char* kPausedVariable = "WARPGLASS_PAUSED";
 // When set, a tracer with no recorder waits at its doorbell.
 inline constexpr const char* kWakeableVariable = "WARPGLASS_WAKEABLE";
+// The path of the tracer, for libwarpglass to load: a second copy would be a second producer.
+inline constexpr const char* kTracerVariable = "WARPGLASS_TRACER";
 
 struct Hello {
   std::uint32_t version = kVersion;
@@ -45,9 +47,28 @@ std::string_view text_of(const std::array<char, Size>& field) {
 Result<FileDescriptor> connect_to_recorder(std::string_view address, Hello hello, const FileDescriptor& ring);
 bool is_closed(int socket);
 
-void send_mode(int socket, Mode mode);
-// The latest that was sent, if any; `dormant` once the recorder is gone.
-std::optional<Mode> receive_mode(int socket);
+// Stops the threads of a process as they come to a launch or a mark.
+struct Hold {
+  std::uint32_t round = 0;   // 0 for none; higher for each later hold or step
+  std::uint32_t passes = 0;  // so many go through first
+
+  bool operator==(const Hold&) const = default;
+};
+
+// All that a recorder wants, so that only the latest orders count. The default is what holds with no recorder.
+struct Orders {
+  Hold hold;
+  Mode mode = Mode::dormant;
+  std::uint8_t takes_values = 0;
+  std::uint16_t unused = 0;
+
+  bool operator==(const Orders&) const = default;
+};
+
+// False when they could not be sent now.
+bool send_orders(int socket, const Orders& orders);
+// The latest that were sent, if any; the default once the recorder is gone.
+std::optional<Orders> receive_orders(int socket);
 
 // A standing recorder, which `serve` is, has a tracer only while no other recorder asks for it.
 enum class Tenure : std::uint8_t { passing, standing };

@@ -6,6 +6,7 @@ void Producer::attach(RingMemory memory) {
   Batch first = batch();
   ring_.emplace(std::move(memory));
   keys_.clear();
+  ++attachments_;
   for (const auto& say_again : standing_) say_again(first);
 }
 
@@ -27,6 +28,20 @@ void Producer::set_unflushed_tracers(std::size_t count) {
 bool Producer::Batch::counted(bool written) {
   if (!written) producer_.count_dropped(1);
   return written;
+}
+
+bool Producer::Batch::values(const Values& record, std::span<const char* const> names, const double* numbers) {
+  // Numbering must not start anew within the record.
+  if (producer_.keys_.size() + names.size() >= kMostNames) producer_.keys_.clear();
+  std::vector<NamedValue> named;
+  named.reserve(names.size());
+  for (const char* name : names) {
+    const auto key = key_of(name);
+    if (!key) return counted(false);
+    named.push_back({numbers[named.size()], *key});
+  }
+  const std::string_view bytes{reinterpret_cast<const char*>(named.data()), named.size() * sizeof(NamedValue)};
+  return counted(write(record, bytes, Priority::event));
 }
 
 std::optional<NameKey> Producer::Batch::key_of(std::string_view name) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <initializer_list>
 #include <mutex>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -33,6 +34,8 @@ class Producer {
     void essential(const Record& record, std::string_view text = {}) {
       counted(write(record, text, Priority::essential));
     }
+    // Of Values::kMostValues at most.
+    bool values(const Values& record, std::span<const char* const> names, const double* numbers);
     // Said again to each later recorder.
     template <class Record>
     void standing(const Record& record, std::string_view text = {}) {
@@ -61,6 +64,8 @@ class Producer {
   void detach();
 
   Batch batch(Clock clock = Clock::monotonic) { return {*this, clock}; }
+  // How many recorders there have been, the present one included.
+  unsigned attachments() const { return attachments_; }
   void count_dropped(std::uint64_t events);
   void set_unflushed_tracers(std::size_t count);
 
@@ -70,6 +75,7 @@ class Producer {
   // Recursive, since a signal handler may call exit(), which flushes, in a thread that is sending.
   std::recursive_mutex mutex_;
   std::optional<RingWriter> ring_;
+  std::atomic<unsigned> attachments_ = 0;
   std::unordered_map<std::string, NameKey, TextHash, std::equal_to<>> keys_;
   std::vector<std::function<void(Batch&)>> standing_;
 };

@@ -10,7 +10,7 @@
 
 namespace warpglass::wire {
 
-inline constexpr std::uint32_t kVersion = 1;
+inline constexpr std::uint32_t kVersion = 2;
 
 // Longer text is cut.
 inline constexpr std::size_t kMostTextBytes = 16 << 10;
@@ -41,6 +41,12 @@ enum class Type : std::uint8_t {
   mark,
   thread_name,
   trouble,
+  values,
+  model_part,
+  notice,
+  held,
+  released,
+  hold_refused,
 };
 
 enum class Clock : std::uint8_t { monotonic, wall };
@@ -178,6 +184,54 @@ struct ThreadName {
 struct Trouble {
   static constexpr Type kType = Type::trouble;
   std::int64_t time = 0;
+};
+
+struct NamedValue {
+  double value = 0;
+  NameKey name{};
+  std::uint32_t unused = 0;
+};
+
+// One reading that the program logged. Text: its NamedValues.
+struct Values {
+  static constexpr Type kType = Type::values;
+  static constexpr std::size_t kMostValues = kMostTextBytes / sizeof(NamedValue);
+  std::int64_t time = 0;
+  std::uint32_t thread = 0;
+};
+
+// Text: the next part of the JSON that describes a neural network.
+struct ModelPart {
+  static constexpr Type kType = Type::model_part;
+  static constexpr std::size_t kMostBytes = 1 << 20;  // of all its parts
+  static constexpr std::size_t kMostModels = 16;
+  std::uint32_t model = 0;
+  std::uint32_t offset = 0;
+  std::uint32_t total = 0;
+};
+
+// Text: a sentence for the report.
+struct Notice {
+  static constexpr Type kType = Type::notice;
+};
+
+// A thread waits at a hold. Text: the call that it has not yet made.
+struct Held {
+  static constexpr Type kType = Type::held;
+  std::int64_t time = 0;
+  std::uint32_t round = 0;
+  std::uint32_t thread = 0;
+};
+
+struct Released {
+  static constexpr Type kType = Type::released;
+  std::int64_t time = 0;
+  std::uint8_t is_by_signal = 0;
+};
+
+// Text: why launches do not stop at a hold.
+struct HoldRefused {
+  static constexpr Type kType = Type::hold_refused;
 };
 
 }  // namespace warpglass::wire

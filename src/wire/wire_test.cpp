@@ -93,12 +93,12 @@ TEST(Channel, AdmitsOnlyHoldersOfTheTokenAndCarriesModes) {
   const FileDescriptor tracer = must(connect_to_recorder(listener.address(), {}, {}));
   FileDescriptor recorder = listener.accept();
   EXPECT_EQ(listener.receive_greeting(recorder.get())->pid, getpid());
-  EXPECT_EQ(receive_mode(tracer.get()), std::nullopt);
-  send_mode(recorder.get(), Mode::tracing);
-  send_mode(recorder.get(), Mode::paused);
-  EXPECT_EQ(receive_mode(tracer.get()), Mode::paused);
+  EXPECT_EQ(receive_orders(tracer.get()), std::nullopt);
+  send_orders(recorder.get(), {.hold = {1}, .mode = Mode::tracing});
+  send_orders(recorder.get(), {.mode = Mode::paused});
+  EXPECT_EQ(receive_orders(tracer.get()), Orders{.mode = Mode::paused});
   recorder = {};
-  EXPECT_EQ(receive_mode(tracer.get()), Mode::dormant);
+  EXPECT_EQ(receive_orders(tracer.get()), Orders{.mode = Mode::dormant});
 }
 
 TEST(Doorbell, GivesTheLatestAddress) {

@@ -29,7 +29,11 @@ constexpr std::size_t record_size(tracer::cupti::Kind kind) {
 
 // Buffers a record if its kind, or its call, is switched on. It must have its whole size.
 STAND_IN_EXPORT void stand_in_record(const tracer::cupti::Kind* record);
+// Tells the subscriber of a call, if it asked for that call.
+STAND_IN_EXPORT void stand_in_call_back(tracer::cupti::Domain domain, std::uint32_t id, tracer::cupti::CallSite site);
 // What torch.profiler does.
+STAND_IN_EXPORT int cuptiSubscribe(tracer::cupti::Subscriber* subscriber, tracer::cupti::Callback callback,
+                                   void* argument);
 STAND_IN_EXPORT int cuptiActivityRegisterCallbacks(tracer::cupti::RequestBuffer request,
                                                    tracer::cupti::CompleteBuffer complete);
 

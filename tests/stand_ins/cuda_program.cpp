@@ -55,8 +55,10 @@ void use_device(std::uint32_t ordinal) {
   record(Context{.kind = Kind::context, .device = ordinal});
 }
 
+constexpr std::uint32_t kLaunchKernel = 211;
+constexpr std::uint32_t kDriverLaunchKernel = 307;
+
 void launch(std::uint64_t time, std::uint64_t start, std::uint64_t end) {
-  constexpr std::uint32_t kLaunchKernel = 211;
   static const auto thread = static_cast<std::uint32_t>(gettid());
   record(Call{Kind::runtime_call, kLaunchKernel, time, time + 200, 0, thread, ++correlation});
   record(Kernel{.kind = Kind::concurrent_kernel,
@@ -84,6 +86,25 @@ void launch_kernels(std::uint64_t count, std::uint64_t per_second) {
     const std::uint64_t start = time + 250 + jitter() % (period / 8 + 1);
     launch(time + jitter() % 50, start, start + period * 7 / 16 + jitter() % (period / 8 + 1));
   }
+}
+
+// The runtime launches through the driver, and a subscriber hears of both calls.
+void launch_and_wait(std::uint64_t count, Duration length) {
+  for (; count > 0; --count) {
+    stand_in_call_back(Domain::runtime, kLaunchKernel, CallSite::enter);
+    stand_in_call_back(Domain::driver, kDriverLaunchKernel, CallSite::enter);
+    const std::uint64_t time = stamp();
+    stand_in_call_back(Domain::driver, kDriverLaunchKernel, CallSite::exit);
+    stand_in_call_back(Domain::runtime, kLaunchKernel, CallSite::exit);
+    std::this_thread::sleep_for(length);
+    launch(time, time + 250, time + 250 + length.count());
+  }
+}
+
+void subscribe() {
+  Subscriber subscriber = nullptr;
+  const Callback ignore = [](void*, Domain, std::uint32_t, const CallbackData*) {};
+  std::cout << (cuptiSubscribe(&subscriber, ignore, nullptr) == 0 ? "subscribed" : "refused") << std::endl;
 }
 
 void migrate() {
@@ -182,6 +203,8 @@ void run(char** word) {
       {"name", [&] { kernel_name = text(); }},
       {"rate", [&] { rate = number(); }},
       {"kernels", [&] { launch_kernels(number(), rate); }},
+      {"launches", [&] { launch_and_wait(number(), Duration{1'000'000'000 / rate}); }},
+      {"subscribe", subscribe},
       {"untimed", [&] { launch(stamp(), 0, 0); }},
       {"endless", [&] { launch(stamp(), stamp(), 0); }},
       {"migrate", migrate},

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <array>
+#include <atomic>
 #include <bitset>
 #include <cstdlib>
 #include <cstring>
@@ -18,14 +19,15 @@ using namespace tracer::cupti;
 
 constexpr int kInvalidParameter = 1;
 constexpr int kNoMoreRecords = 12;
+constexpr int kMultipleSubscribers = 39;
 
-struct Callback {
+struct NamedCall {
   Domain domain;
   std::uint32_t id;
   const char* name;
 };
 
-constexpr auto kCallbacks = std::to_array<Callback>({{Domain::runtime, 20, "cudaMalloc_v3020"},
+constexpr auto kCallbacks = std::to_array<NamedCall>({{Domain::runtime, 20, "cudaMalloc_v3020"},
                                                      {Domain::runtime, 22, "cudaFree_v3020"},
                                                      {Domain::runtime, 27, "cudaHostAlloc_v3020"},
                                                      {Domain::runtime, 41, "cudaMemcpyAsync_v3020"},
@@ -49,6 +51,9 @@ CompleteBuffer complete_buffer = nullptr;
 std::bitset<64> kinds;
 std::array<std::bitset<2048>, 2> calls;  // of the driver, and of the runtime
 bool has_migration_switches = false;
+std::atomic<Callback> subscribed = nullptr;
+void* subscribers_argument = nullptr;
+std::array<std::bitset<2048>, 2> subscribed_calls;
 
 std::uint8_t* buffer = nullptr;
 std::size_t buffer_size = 0;
@@ -91,6 +96,37 @@ void stand_in_record(const Kind* record) {
   used += size;
   holds_running_kernel |= *record == Kind::concurrent_kernel && reinterpret_cast<const Kernel*>(record)->start != 0 &&
                           reinterpret_cast<const Kernel*>(record)->end == 0;
+}
+
+void stand_in_call_back(Domain domain, std::uint32_t id, CallSite site) {
+  if (!subscribed) return;
+  auto lock = enter();
+  const Callback callback = subscribed;
+  void* const argument = subscribers_argument;
+  if (!callback || !subscribed_calls[domain == Domain::runtime ? 1 : 0][id]) return;
+  lock.unlock();
+  const CallbackData data{site};
+  callback(argument, domain, id, &data);
+}
+
+int cuptiSubscribe(Subscriber* subscriber, Callback callback, void* argument) {
+  const auto lock = enter();
+  if (subscribed) return kMultipleSubscribers;
+  *subscriber = &subscribed;
+  subscribed = callback;
+  subscribers_argument = argument;
+  return 0;
+}
+
+STAND_IN_EXPORT int cuptiUnsubscribe(Subscriber subscriber) {
+  const auto lock = enter();
+  if (subscriber != &subscribed || !subscribed.exchange(nullptr)) std::abort();
+  subscribed_calls = {};
+  return 0;
+}
+
+STAND_IN_EXPORT int cuptiEnableCallback(std::uint32_t on, Subscriber /*subscriber*/, Domain domain, std::uint32_t id) {
+  return switch_bit(__func__, subscribed_calls[domain == Domain::runtime ? 1 : 0], id, on != 0);
 }
 
 int cuptiActivityRegisterCallbacks(RequestBuffer request, CompleteBuffer complete) {
@@ -143,7 +179,7 @@ STAND_IN_EXPORT int cuptiActivityGetNumDroppedRecords(void* /*context*/, std::ui
 STAND_IN_EXPORT int cuptiSetThreadIdType(std::uint32_t /*type*/) { return fault(__func__); }
 
 STAND_IN_EXPORT int cuptiGetCallbackName(Domain domain, std::uint32_t id, const char** name) {
-  for (const Callback& callback : kCallbacks) {
+  for (const NamedCall& callback : kCallbacks) {
     if (callback.domain != domain || callback.id != id) continue;
     *name = callback.name;
     return 0;

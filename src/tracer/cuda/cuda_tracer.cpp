@@ -1,5 +1,5 @@
-// CUPTI is never finalised or unloaded, gets no timestamp callback, and has no subscriber from us: each of those is
-// known to crash programs or to break other profilers.
+// CUPTI is never finalised or unloaded, gets no timestamp callback, and has no subscriber from us outside a hold: each
+// of those is known to crash programs or to break other profilers.
 
 #include "tracer/cuda/cuda_tracer.hpp"
 
@@ -7,6 +7,7 @@
 #include "tracer/cuda/activity_decoder.hpp"
 #include "tracer/cuda/buffer_pool.hpp"
 #include "tracer/cuda/callback_watch.hpp"
+#include "tracer/cuda/launch_callbacks.hpp"
 
 namespace warpglass::tracer {
 namespace {
@@ -82,6 +83,7 @@ class CudaTracer final : public BufferingTracer {
     switch_calls(is_tracing);
     last_delivery_ = now();
   }
+  void bring_launches_to_gate(bool wanted) override { launches_.switch_to(wanted, has_callbacks()); }
 
  private:
   // CUPTI's callbacks carry no argument of ours.
@@ -156,6 +158,7 @@ class CudaTracer final : public BufferingTracer {
   TracedCalls runtime_;
   TracedCalls driver_;
   ActivityDecoder decoder_{runtime_, driver_};  // used only within a batch, which is its lock
+  LaunchCallbacks launches_{session_, api_, runtime_, driver_};
   BufferPool buffers_;
   std::optional<CallbackWatch> watch_;
   std::atomic<Time> last_delivery_ = now();
@@ -168,6 +171,9 @@ Result<cupti::Api> bind_cupti(const SharedLibrary& library) {
   cupti::Api api{};
   library.bind("cuptiActivityEnableRuntimeApi", api.enable_runtime_call);
   library.bind("cuptiActivityEnableDriverApi", api.enable_driver_call);
+  library.bind("cuptiSubscribe", api.subscribe);
+  library.bind("cuptiUnsubscribe", api.unsubscribe);
+  library.bind("cuptiEnableCallback", api.enable_callback);
   if (library.bind("cuptiActivityRegisterCallbacks", api.register_callbacks) &&
       library.bind("cuptiActivityEnable", api.enable) && library.bind("cuptiActivityDisable", api.disable) &&
       library.bind("cuptiActivityFlushAll", api.flush_all) &&

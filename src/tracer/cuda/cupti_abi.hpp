@@ -210,6 +210,16 @@ using RequestBuffer = void (*)(std::uint8_t** buffer, std::size_t* size, std::si
 using CompleteBuffer = void (*)(void* context, std::uint32_t stream, std::uint8_t* buffer, std::size_t size,
                                 std::size_t valid_size);
 
+enum class CallSite : std::uint32_t { enter, exit };
+
+struct CallbackData {
+  CallSite site;
+  const char* function;
+};
+
+using Subscriber = void*;
+using Callback = void (*)(void* argument, Domain, std::uint32_t callback, const CallbackData* data);
+
 struct Api {
   Code (*register_callbacks)(RequestBuffer, CompleteBuffer);
   Code (*enable)(Kind);
@@ -224,6 +234,10 @@ struct Api {
   // Null in older releases of CUDA 12.
   Code (*enable_runtime_call)(std::uint32_t callback, std::uint8_t enable);
   Code (*enable_driver_call)(std::uint32_t callback, std::uint8_t enable);
+  // Only a hold needs these.
+  Code (*subscribe)(Subscriber* subscriber, Callback, void* argument);
+  Code (*unsubscribe)(Subscriber);
+  Code (*enable_callback)(std::uint32_t enable, Subscriber, Domain, std::uint32_t callback);
 };
 
 }  // namespace warpglass::tracer::cupti

@@ -20,8 +20,9 @@ constexpr wire::Transfer kUnmap{.copy = {CopyDirection::host_to_device, CopyEnd:
 // `describe` runs only once the driver has accepted the arguments that it reads.
 template <class Describe, class Call>
 cl_int enqueue(const char* name, cl_command_queue queue, cl_event* wanted, Describe describe, Call call) {
-  if (OpenClTracer* const tracer = OpenClTracer::current(); !tracer || !tracer->session().is_tracing())
-    return call(wanted);
+  OpenClTracer* const current = OpenClTracer::current();
+  if (current) current->session().pass_gate(name);
+  if (!current || !current->session().is_tracing()) return call(wanted);
   cl_event event = nullptr;
   const HostCall host_call = timed(name, [&] { return call(&event); });
   if (event && wanted) next().clRetainEvent(*wanted = event);
