@@ -1,5 +1,5 @@
 // The debug channel: what the page may ask of the recorder, and the state that the recorder answers with.
-// docs/breakpoints.md gives the meaning. Times are microseconds on the recording's clock. All names are text from
+// docs/breakpoints.md gives the meaning. Times are nanoseconds from the feed's origin. All names are text from
 // programs and users.
 
 export type BreakAction = "mark" | "save" | "hold";
@@ -7,7 +7,7 @@ export type BreakAction = "mark" | "save" | "hold";
 export type TracingChoice = "auto" | "on" | "off";
 export type SourceName = "trace" | "training" | "stacks" | "counters" | "sensors" | "process";
 
-/** Each is answered with success, or with a message and a fix. The read-only token is refused every one. */
+/** Sent as `feed.ask("debug", { command })`. The read-only token is refused every one. */
 export type DebugRequest =
   | { readonly type: "set_tracing"; readonly pid: number; readonly tracing: TracingChoice }
   | { readonly type: "set_source"; readonly source: SourceName; readonly on: boolean }
@@ -24,7 +24,9 @@ export type DebugRequest =
   | { readonly type: "find_devices" }
   | { readonly type: "launch"; readonly device: string; readonly kernel: string; readonly size: number };
 
-/** Sent whole on subscribing, and again at each change, at most ten times a second. */
+export type DebugResult = { readonly ok: true } | { readonly ok: false; readonly message: string; readonly fix: string };
+
+/** The event of the debug channel. Sent whole on subscribing, and again at each change, at most ten times a second. */
 export interface DebugState {
   readonly programs: readonly Program[];
   readonly sources: readonly SourceSwitch[];
@@ -66,7 +68,7 @@ export interface Hit {
   readonly breakpoint: number;
   readonly rule: string;
   readonly action: BreakAction;
-  readonly time_us: number;
+  readonly time_ns: number;
   /** Null for a rule on a device's sensors. */
   readonly pid: number | null;
   /** The values that made the rule true: "kernel sgemm_128x64, duration 6.20 ms". */
@@ -87,7 +89,7 @@ export interface Hold {
   /** A sentence to show: how far past its cause the program stopped, or why it has not. */
   readonly note: string;
   /** When it stopped, the thread, and the call that has not yet been made. Null while stopping. */
-  readonly time_us: number | null;
+  readonly time_ns: number | null;
   readonly thread: number | null;
   readonly before: string | null;
   /** Innermost first. It comes a moment after the stop. */
@@ -112,8 +114,8 @@ export interface Frame {
 
 export interface RecentKernel {
   readonly name: string;
-  readonly start_us: number;
-  readonly duration_us: number;
+  readonly start_ns: number;
+  readonly duration_ns: number;
   readonly device: number;
   readonly stream: number;
   readonly grid: readonly number[];
@@ -151,7 +153,7 @@ export interface ProbeLaunch {
   readonly device: string;
   readonly kernel: string;
   readonly size: number;
-  readonly time_us: number;
+  readonly time_ns: number;
   readonly state: "running" | "done" | "failed";
   /** The rate that it reached, or why it failed. Empty while it runs. */
   readonly message: string;
