@@ -1,0 +1,97 @@
+"""Ranges, marks and logged values."""
+
+import functools
+import time
+from collections.abc import Callable, Mapping
+from typing import ParamSpec, SupportsFloat, TypeVar
+
+from . import _readback, _recorder
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+# From then on `watch` leaves the counting to the program.
+has_logged_step = False
+
+
+def is_recorded() -> bool:
+    """Whether a recorder takes this process's values now. Work that serves only `log` can be skipped when not."""
+    return _recorder.current is not None and not _recorder.is_being_compiled() and _recorder.current.takes_values() != 0
+
+
+class range:
+    """Names a stretch of this thread's time: `with warpglass.range("load"):`, or `@warpglass.range("load")`."""
+
+    __slots__ = ("_name", "_open")
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._open: list[int] = []
+
+    def __enter__(self) -> None:
+        recorder = _recorder.current
+        if recorder is not None and not _recorder.is_being_compiled():
+            self._open.append(recorder.begin_range(recorder.name_of(str(self._name))))
+
+    def __exit__(self, *_: object) -> None:
+        if _recorder.current is not None and not _recorder.is_being_compiled() and self._open:
+            _recorder.current.end_range(self._open.pop())
+
+    def __call__(self, function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+        name = self._name
+
+        @functools.wraps(function)
+        def within_range(*positional: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
+            with range(name):
+                return function(*positional, **named)
+
+        return within_range
+
+
+def mark(name: str) -> None:
+    """Marks this instant."""
+    recorder = _recorder.current
+    if recorder is not None and not _recorder.is_being_compiled():
+        recorder.mark(recorder.name_of(str(name)))
+
+
+def log(values: Mapping[str, SupportsFloat] | None = None, /, **named: SupportsFloat) -> None:
+    """Records numbers at this instant: `log(loss=loss)`, or `log({"validation/loss": loss})`.
+
+    A tensor on a device is copied without waiting, and is recorded at a later call, with the time of this one.
+    """
+    global has_logged_step
+    recorder = _recorder.current
+    if recorder is None or not is_recorded():
+        return
+    try:
+        _readback.collect()
+        values = {**values, **named} if values else named
+        has_logged_step = has_logged_step or "step" in values
+        log_values(recorder, values)
+    except Exception as error:
+        recorder.notice(f"warpglass.log left values out: {_recorder.first_line_of(error)}")
+
+
+def log_values(recorder: _recorder.Recorder, values: Mapping[str, SupportsFloat]) -> None:
+    on_host: dict[str, float] = {}
+    on_device: dict[str, SupportsFloat] = {}
+    for name, value in values.items():
+        try:
+            number = _readback.host_number(value)
+        except Exception as error:
+            recorder.notice(f"warpglass.log left out '{name}': {error}")
+        else:
+            if number is None:
+                on_device[str(name)] = value
+            else:
+                on_host[str(name)] = number
+    if not on_device:
+        return recorder.log(on_host)
+    if _readback.is_capturing_graph():
+        return recorder.notice("warpglass.log records no tensor while a CUDA graph is being captured")
+    names, time_ns = list(on_device), time.monotonic_ns()
+    _readback.read(
+        list(on_device.values()),
+        lambda numbers: recorder.log(on_host | dict(zip(names, numbers, strict=True)), time_ns),
+    )

@@ -1,0 +1,34 @@
+"""`watch`, which imports PyTorch only in a program that may be recorded."""
+
+import itertools
+import weakref
+from typing import TYPE_CHECKING, Any
+
+from . import _layers, _recorder
+
+if TYPE_CHECKING:
+    from ._watcher import Watcher
+
+_watchers: "weakref.WeakKeyDictionary[Any, Watcher]" = weakref.WeakKeyDictionary()
+
+
+def watch(model: Any, optimizer: Any) -> None:
+    """Records a PyTorch model's topology, the step and the learning rate, for as long as the optimizer lives.
+
+    At some steps it also records each layer's activations, gradients and weight change: as often as fits in 1 % of the
+    program's time.
+    """
+    recorder = _recorder.current
+    if recorder is None:
+        return
+    try:
+        from ._watcher import Watcher
+
+        optimizer = getattr(optimizer, "optimizer", optimizer)  # Accelerate and Lightning wrap theirs
+        if earlier := _watchers.pop(optimizer, None):
+            earlier.stop()
+        taken = {watcher.number for watcher in _watchers.values()}
+        number = next(number for number in itertools.count(1) if number not in taken)
+        _watchers[optimizer] = Watcher(recorder, _layers.unwrapped(model), optimizer, number)
+    except Exception as error:
+        recorder.notice(f"warpglass.watch needs a PyTorch model and its optimizer: {_recorder.first_line_of(error)}")
