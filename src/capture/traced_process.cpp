@@ -10,7 +10,6 @@ namespace {
 
 constexpr std::size_t kMostOpenRanges = 1 << 20;
 constexpr std::size_t kMostDevices = 1024;
-constexpr std::string_view kHeldRange = "held by warpglass";
 
 std::string part_of(std::string_view text, std::size_t index) {
   const auto parts = split(text, '\0');

@@ -29,6 +29,8 @@ struct CaptureContext {
   std::int64_t launches = 0;  // of kernels, copies and sets, so far
 };
 
+inline constexpr std::string_view kHeldRange = "held by warpglass";
+
 // What a tracer has said of its holds.
 struct HoldReport {
   std::uint32_t round = 0;  // at which a thread has stopped; 0 while none has

@@ -11,6 +11,7 @@
 #include "cli/terminal.hpp"
 #include "probe/probe.hpp"
 #include "probe/saved_ceilings.hpp"
+#include "probe/sized_run.hpp"
 #include "report/page.hpp"
 
 namespace warpglass::cli {
@@ -104,13 +105,22 @@ class ProbeCommand final : public Command {
   std::vector<Option> options() override {
     return {option("--device", "LIST", "Only these: cuda, opencl, cpu, cuda:N, opencl:N or a UUID, with commas between",
                    choices_, device_choices),
-            flag("--json", "Print one JSON document", json_)};
+            flag("--json", "Print one JSON document", json_),
+            flag("--list", "Only list the devices: an id, a tab and a name on each line", lists_),
+            option("--kernel", "NAME", "Only run this, and save nothing: fp32, tensor, memory, upload, download or launch",
+                   kernel_, probe::sized_kernel_named),
+            option("--size", "N", "Its work, in GFLOP, MiB or launches. It stops after 10 s", size_,
+                   integer_between(1, INT32_MAX))};
   }
 
   Result<int> run(const std::vector<std::string>& /*operands*/) override {
+    if (size_ && !kernel_) return Error{"--size is the work of one kernel", "name it with --kernel"};
+    if (json_ && (kernel_ || lists_)) return Error{"--json is not for --kernel or --list"};
+    if (const Status fits = size_ ? probe::check_size(*kernel_, *size_) : Status{}; !fits) return fits.error();
     probe::Survey survey = probe::find_devices();
     const auto devices = choose(survey, choices_);
     if (!devices) return devices.error();
+    if (lists_ || kernel_) return run_briefly(*devices);
     if (!choices_.empty()) survey.missing.clear();
 
     std::vector<DeviceResult> results;
@@ -127,6 +137,17 @@ class ProbeCommand final : public Command {
   }
 
  private:
+  Result<int> run_briefly(const std::vector<probe::FoundDevice>& devices) const {
+    for (const probe::FoundDevice& device : devices) {
+      const auto line = lists_ ? fmt::format("{}\t{}", device.id, printable(device.name))
+                               : probe::run_sized(device, *kernel_, size_.value_or(kernel_->usual_size));
+      if (!line) return line.error().while_doing("on " + device.id);
+      const std::string label = lists_ || devices.size() == 1 ? "" : device.id + ": ";
+      if (const Status shown = print(label + *line + "\n"); !shown) return shown.error();
+    }
+    return kDone;
+  }
+
   static Page new_page() {
     return Page{{.width = terminal_width(STDOUT_FILENO), .colour = wants_colour(STDOUT_FILENO)}};
   }
@@ -161,6 +182,9 @@ class ProbeCommand final : public Command {
 
   std::vector<std::string> choices_;
   bool json_ = false;
+  bool lists_ = false;
+  std::optional<probe::SizedKernel> kernel_;
+  std::optional<std::int64_t> size_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 warpglass_library(probe
   SOURCES cpu_bench.cpp cpu_kernels_simd.cpp cuda_bench.cpp opencl_bench.cpp probe.cpp ptx.cpp saved_ceilings.cpp
+          sized_run.cpp
   USES warpglass_model
   PRIVATE_USES warpglass_highway OpenCL::Headers)
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/units.hpp"
+#include "model/training.hpp"
 #include "report/sections.hpp"
 
 namespace warpglass {
@@ -50,6 +51,7 @@ void write_source_readings(Page& page, const SourceTotals& source, const Totals&
   TextTable table{{{"Reading", TextColumn::text}, {"Mean"}, {"Min"}, {"Max"}}};
   for (const SeriesTotals& series : source.series) {
     if (!series.mean || series.sensor == Sensor::energy) continue;
+    if (is_training(source.source) && series.series.name.starts_with(kLayerSeriesPrefix)) continue;
     auto& row = table.rows.emplace_back(1, label_of(series));
     for (const auto& value : {series.mean, series.min, series.max})
       row.push_back(quantity(series.series, value.value_or(0)));
@@ -100,6 +102,7 @@ void write_sources(Page& page, const Totals& totals) {
   std::set<std::string> said;
   for (const SourceTotals& entry : totals.sources) {
     const Source& source = entry.source;
+    if (is_topology(source)) continue;
     if (source.why.empty() && (source.method.empty() || page.options().brief)) continue;
     if (is_set(source.device) && !totals.device(source.device)) continue;
     const std::string method = source.method.empty() ? "none" : source.method;
