@@ -47,7 +47,8 @@ typedef struct warpglass_buffer {
 WARPGLASS_API void warpglass_buffer_free(warpglass_buffer* buffer);
 
 /* Marks: what a program adds to its own timeline. They cannot fail, and do nothing unless the program is recorded.
- * They never wait, except at a breakpoint that holds the program. */
+ * They never wait, except at a breakpoint that holds the program. -lwarpglass-marks has these alone, and needs
+ * only glibc. */
 
 /* Nonzero while a recorder takes this process's values. Work that serves only them can be skipped when it is 0. */
 WARPGLASS_API int warpglass_is_recorded(void);

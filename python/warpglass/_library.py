@@ -29,25 +29,25 @@ class Buffer(ctypes.Structure):
             load().warpglass_buffer_free(ctypes.byref(self))
 
 
-def _places() -> list[Path]:
+def library_path() -> Path:
     if chosen := os.environ.get("WARPGLASS_LIBRARY"):
-        return [Path(chosen)]
+        return Path(chosen)
     package = Path(__file__).absolute().parent
     above = package.parent.parent
     # In a wheel, in lib/warpglass/python, beside the recorder's tracer, and in a checkout.
-    places = [package / _NAME, above / _NAME]
+    folders = [package / "_installation/lib/warpglass", above]
     if tracer := os.environ.get("WARPGLASS_TRACER"):
-        places.append(Path(tracer).parent / _NAME)
-    return [*places, above / "build/lib/warpglass" / _NAME]
+        folders.append(Path(tracer).parent)
+    for folder in (*folders, above / "build/lib/warpglass"):
+        if (folder / _NAME).is_file():
+            return folder / _NAME
+    raise Error(f"there is no {_NAME} with {package}; set WARPGLASS_LIBRARY to its path")
 
 
 @functools.cache
 def load() -> ctypes.CDLL:
     """The library, whose functions release the interpreter's lock. Each module declares those that it calls."""
-    places = _places()
-    path = next((place for place in places if place.is_file()), None)
-    if path is None:
-        raise Error(f"there is no {places[0]}; set WARPGLASS_LIBRARY to the path of {_NAME}")
+    path = library_path()
     try:
         library = ctypes.CDLL(str(path))
     except OSError as error:

@@ -6,8 +6,6 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 
-from . import _library
-
 
 def _encoded(text: str) -> bytes:
     return text.replace("\0", " ").encode(errors="replace")
@@ -49,11 +47,13 @@ class Recorder:
 
 
 def _find() -> Recorder | None:
-    if not os.environ.get("WARPGLASS_TRACER"):
+    """The whole of libwarpglass would bring libraries, such as OpenSSL, that the program may need in other versions."""
+    tracer = os.environ.get("WARPGLASS_TRACER")
+    if not tracer:
         return None
     try:
-        return Recorder(_library.load())
-    except _library.Error as error:
+        return Recorder(ctypes.CDLL(os.path.join(os.path.dirname(tracer), "libwarpglass-marks.so")))
+    except (OSError, AttributeError) as error:
         print(f"warpglass: this program's marks are not recorded: {error}", file=sys.stderr)
         return None
 

@@ -58,10 +58,6 @@ class Vocabulary {
   mutable std::vector<Meaning> meanings_;
 };
 
-constexpr bool queues_work(CallRole role) {
-  return role == CallRole::launch || role == CallRole::graph_launch || role == CallRole::copy || role == CallRole::set;
-}
-
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
 
 }  // namespace warpglass

@@ -1,17 +1,24 @@
-# libwarpglass.so lives in other people's programs: it exports only the C interface, brings its own C++ runtime, and is
-# never unloaded. A part that needs more libraries names them in a .cmake file beside its sources.
+# These live in other people's programs: they export only the C interface, bring their own C++ runtime, and are never
+# unloaded.
+function(interface_library target name)
+  add_library(${target} SHARED ${ARGN})
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(${target} PRIVATE warpglass_base)
+  target_link_options(${target} PRIVATE
+    -static-libstdc++ -static-libgcc LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+    LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:-z,defs)
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${WARPGLASS_LIB_DIR}
+    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+endfunction()
+
+# All of it. A part that needs more libraries names them in a .cmake file beside its sources.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
-add_library(warpglass_api SHARED ${sources})
-target_include_directories(warpglass_api PUBLIC ${PROJECT_SOURCE_DIR}/include)
+interface_library(warpglass_api warpglass ${sources})
 target_compile_definitions(warpglass_api PRIVATE WARPGLASS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(warpglass_api PRIVATE warpglass_base)
-target_link_options(warpglass_api PRIVATE
-  -static-libstdc++ -static-libgcc LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-  LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:-z,defs)
-set_target_properties(warpglass_api PROPERTIES
-  OUTPUT_NAME warpglass LIBRARY_OUTPUT_DIRECTORY ${WARPGLASS_LIB_DIR}
-  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# The marks alone, which need only glibc.
+interface_library(warpglass_marks warpglass-marks mark_names.cpp marks.cpp)
 
 # The Python package goes beside the library, where `warpglass run` points PYTHONPATH.
 set(package ${PROJECT_SOURCE_DIR}/python)
@@ -25,6 +32,7 @@ foreach(module ${modules})
 endforeach()
 add_custom_target(warpglass_python ALL DEPENDS ${copies})
 add_dependencies(warpglass_api warpglass_python)
+cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL add_dependencies warpglass warpglass_marks warpglass_python)
 
 file(GLOB parts CONFIGURE_DEPENDS *.cmake)
 foreach(part ${parts})

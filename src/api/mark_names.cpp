@@ -55,7 +55,8 @@ const char* text_of_name(warpglass_name name) noexcept {
 
 warpglass_name warpglass_name_of(const char* text) {
   try {
-    return warpglass::api::number_of_name(std::string_view{text ? text : ""}.substr(0, warpglass::wire::kMostTextBytes));
+    return warpglass::api::number_of_name(
+        std::string_view{text ? text : ""}.substr(0, warpglass::wire::kMostTextBytes));
   } catch (...) {
     return warpglass::api::kOverflowName;
   }

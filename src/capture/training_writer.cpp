@@ -15,7 +15,8 @@ SeriesId TrainingWriter::series_named(std::string_view name) {
     return {};
   }
   if (!is_set(source_)) {
-    source_ = catalog.sources.add({.name = std::string(kTrainingSource), .process = process_, .method = "logged by the program"});
+    source_ = catalog.sources.add(
+        {.name = std::string(kTrainingSource), .process = process_, .method = "logged by the program"});
   }
   return series_[std::string(name)] = catalog.series_named(source_, name);
 }

@@ -103,14 +103,15 @@ class ProbeCommand final : public Command {
   }
 
   std::vector<Option> options() override {
-    return {option("--device", "LIST", "Only these: cuda, opencl, cpu, cuda:N, opencl:N or a UUID, with commas between",
-                   choices_, device_choices),
-            flag("--json", "Print one JSON document", json_),
-            flag("--list", "Only list the devices: an id, a tab and a name on each line", lists_),
-            option("--kernel", "NAME", "Only run this, and save nothing: fp32, tensor, memory, upload, download or launch",
-                   kernel_, probe::sized_kernel_named),
-            option("--size", "N", "Its work, in GFLOP, MiB or launches. It stops after 10 s", size_,
-                   integer_between(1, INT32_MAX))};
+    return {
+        option("--device", "LIST", "Only these: cuda, opencl, cpu, cuda:N, opencl:N or a UUID, with commas between",
+               choices_, device_choices),
+        flag("--json", "Print one JSON document", json_),
+        flag("--list", "Only list the devices: an id, a tab and a name on each line", lists_),
+        option("--kernel", "NAME", "Only run this, and save nothing: fp32, tensor, memory, upload, download or launch",
+               kernel_, probe::sized_kernel_named),
+        option("--size", "N", "Its work, in GFLOP, MiB or launches. It stops after 10 s", size_,
+               integer_between(1, INT32_MAX))};
   }
 
   Result<int> run(const std::vector<std::string>& /*operands*/) override {

@@ -10,7 +10,7 @@ struct SizedKernel {
   Ceiling ceiling;
   std::string_view name;
   std::string_view title;
-  std::string_view unit;   // of the size
+  std::string_view unit;  // of the size
   double units_per_size;  // bytes, operations or launches
   std::int64_t usual_size;
   std::int64_t largest_size;

@@ -12,7 +12,9 @@ bool is_digit(unsigned char letter) { return std::isdigit(letter) != 0; }
 bool is_space(unsigned char letter) { return std::isspace(letter) != 0; }
 // Bytes past ASCII count, so that a character is never cut in two and "°C" is one word.
 bool starts_word(unsigned char letter) { return std::isalpha(letter) != 0 || letter == '_' || letter >= 0x80; }
-bool is_in_word(unsigned char letter) { return starts_word(letter) || is_digit(letter) || letter == '/' || letter == '.'; }
+bool is_in_word(unsigned char letter) {
+  return starts_word(letter) || is_digit(letter) || letter == '/' || letter == '.';
+}
 bool is_in_operator(char letter) { return contains("<>=!~&|", {&letter, 1}); }
 
 template <class Belongs>

@@ -61,8 +61,9 @@ std::uint64_t begin_marked_range(const char* name) noexcept {
 }
 
 void end_marked_range(std::uint64_t range) noexcept {
-  with_session(
-      [&](Session& session) { session.producer().batch().essential(wire::RangeEnd{nanoseconds(now()), range}); });
+  with_session([&](Session& session) {
+    session.producer().batch().essential(wire::RangeEnd{nanoseconds(now()), range});
+  });
 }
 
 void send_mark(const char* name) noexcept {

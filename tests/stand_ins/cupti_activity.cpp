@@ -28,21 +28,21 @@ struct NamedCall {
 };
 
 constexpr auto kCallbacks = std::to_array<NamedCall>({{Domain::runtime, 20, "cudaMalloc_v3020"},
-                                                     {Domain::runtime, 22, "cudaFree_v3020"},
-                                                     {Domain::runtime, 27, "cudaHostAlloc_v3020"},
-                                                     {Domain::runtime, 41, "cudaMemcpyAsync_v3020"},
-                                                     {Domain::runtime, 51, "cudaMemsetAsync_v3020"},
-                                                     {Domain::runtime, 131, "cudaStreamSynchronize_v3020"},
-                                                     {Domain::runtime, 165, "cudaDeviceSynchronize_v3020"},
-                                                     {Domain::runtime, 211, "cudaLaunchKernel_v7000"},
-                                                     {Domain::runtime, 311, "cudaGraphLaunch_v10000"},
-                                                     {Domain::runtime, 317, "cudaStreamIsCapturing_v10000"},
-                                                     {Domain::runtime, 430, "cudaLaunchKernelExC_v11060"},
-                                                     {Domain::driver, 19, "cuModuleLoadData"},
-                                                     {Domain::driver, 307, "cuLaunchKernel"},
-                                                     {Domain::driver, 652, "cuLaunchKernelEx"},
-                                                     {Domain::driver, 678, "cuLibraryLoadData"},
-                                                     {Domain::driver, 719, "cuKernelGetName"}});
+                                                      {Domain::runtime, 22, "cudaFree_v3020"},
+                                                      {Domain::runtime, 27, "cudaHostAlloc_v3020"},
+                                                      {Domain::runtime, 41, "cudaMemcpyAsync_v3020"},
+                                                      {Domain::runtime, 51, "cudaMemsetAsync_v3020"},
+                                                      {Domain::runtime, 131, "cudaStreamSynchronize_v3020"},
+                                                      {Domain::runtime, 165, "cudaDeviceSynchronize_v3020"},
+                                                      {Domain::runtime, 211, "cudaLaunchKernel_v7000"},
+                                                      {Domain::runtime, 311, "cudaGraphLaunch_v10000"},
+                                                      {Domain::runtime, 317, "cudaStreamIsCapturing_v10000"},
+                                                      {Domain::runtime, 430, "cudaLaunchKernelExC_v11060"},
+                                                      {Domain::driver, 19, "cuModuleLoadData"},
+                                                      {Domain::driver, 307, "cuLaunchKernel"},
+                                                      {Domain::driver, 652, "cuLaunchKernelEx"},
+                                                      {Domain::driver, 678, "cuLibraryLoadData"},
+                                                      {Domain::driver, 719, "cuKernelGetName"}});
 
 std::mutex mutex;
 bool is_in_forked_child = false;

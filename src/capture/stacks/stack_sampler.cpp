@@ -55,7 +55,8 @@ struct StackSampler::Parts {
   stacks::StackWriter writer;
 };
 
-StackSampler::StackSampler(Sink& sink, StackOptions options, std::function<TrackId(ProcessId, std::int64_t)> track_of) : starts_paused_(options.starts_paused) {
+StackSampler::StackSampler(Sink& sink, StackOptions options, std::function<TrackId(ProcessId, std::int64_t)> track_of)
+    : starts_paused_(options.starts_paused) {
   if (options.rate_hz <= 0) return;
   parts_ = std::make_unique<Parts>(sink, std::min(options.rate_hz, kFastestStackRateHz), std::move(track_of));
 }

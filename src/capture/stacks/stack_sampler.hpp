@@ -9,7 +9,7 @@
 namespace warpglass {
 
 struct StackOptions {
-  int rate_hz = 100;  // 0 samples nothing, and more than kFastestStackRateHz counts as that
+  int rate_hz = 100;           // 0 samples nothing, and more than kFastestStackRateHz counts as that
   bool starts_paused = false;  // each process waits for `sample_only`
 };
 

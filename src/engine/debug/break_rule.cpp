@@ -46,8 +46,14 @@ std::vector<BreakField> make_break_fields() {
       passing("line", "", Fact::line, {stack}, "A frame of a sampled stack, as \"train.py:41\""),
       passing("function", "", Fact::function, {stack}, "The function of that frame"),
       {"allocated_bytes", "B", false, Fact::allocated, {memory}, kOfProgram, "The program's device memory"},
-      {"step", "", false, Fact::step, {values}, kOfProgram,
-       "The training step: as logged, or else estimated from how kernels repeat", kWatchIt},
+      {"step",
+       "",
+       false,
+       Fact::step,
+       {values},
+       kOfProgram,
+       "The training step: as logged, or else estimated from how kernels repeat",
+       kWatchIt},
       logged("loss", "The latest that was logged", kLogIt),
       logged("accuracy", "The latest that was logged", kLogIt),
       logged("learning_rate", "Of the optimizer's first group", kWatchIt),
@@ -56,13 +62,26 @@ std::vector<BreakField> make_break_fields() {
       {"stream", "", false, Fact::stream, {}, {kernel, copy}, "The stream's number"},
       {"device", "", false, Fact::device, {}, {kernel, copy, idle, sensors}, "The device's index"},
       {"pid", "", false, Fact::pid, {}, kOfProgram, "The process's id"},
-      {"rank", "", false, Fact::rank, {}, kOfProgram, "The process's rank in a distributed job",
+      {"rank",
+       "",
+       false,
+       Fact::rank,
+       {},
+       kOfProgram,
+       "The process's rank in a distributed job",
        "a launcher such as torchrun must start the program"}};
   Occasions always = kOfProgram;
   always.add({sensors});
   for (const SensorInfo& info : kSensors) {
-    all.push_back({std::string(info.name), info.unit, false, Fact::sensor, {sensors}, always, info.label,
-                   "no device has given this reading", info.sensor});
+    all.push_back({std::string(info.name),
+                   info.unit,
+                   false,
+                   Fact::sensor,
+                   {sensors},
+                   always,
+                   info.label,
+                   "no device has given this reading",
+                   info.sensor});
   }
   return all;
 }

@@ -25,8 +25,9 @@ std::string headline_of(const Hit& hit) {
 }
 
 std::string tally_of(const BreakpointView& breakpoint) {
-  std::string text = fmt::format("breakpoint {} ({}) was {}", breakpoint.id, printable(breakpoint.rule),
-                                 breakpoint.hits == 0 ? "never hit" : "hit " + count_of(breakpoint.hits, "time", "times"));
+  std::string text =
+      fmt::format("breakpoint {} ({}) was {}", breakpoint.id, printable(breakpoint.rule),
+                  breakpoint.hits == 0 ? "never hit" : "hit " + count_of(breakpoint.hits, "time", "times"));
   for (const Error& unknown : breakpoint.waiting_for)
     text += fmt::format("\n  {} never had a value: {}", printable(unknown.message), unknown.fix);
   return text;
@@ -141,9 +142,9 @@ void Debugger::release(std::optional<std::int64_t> pid) {
 
 HoldView Debugger::view_of(const Tracer& tracer) const {
   const StackSampler* const stacks = tracer.tap->stacks();
-  const char* const no_stacks = is_off(Switch::stacks)            ? "stacks are switched off"
+  const char* const no_stacks = is_off(Switch::stacks)              ? "stacks are switched off"
                                 : !stacks || !stacks->is_sampling() ? "stacks are not sampled"
-                                                                  : "";
+                                                                    : "";
   return debug::view_of(holds_.at(tracer.pid), tracer.tap->catalog(), *tracer.process,
                         tracer.tap->facts_of(tracer.process->id()), no_stacks);
 }
@@ -156,7 +157,8 @@ void Debugger::tend_holds(Time time) {
     if (!tracer) {
       if (!options_.desk) options_.tell(headline_of(*hold.hit) + "\n  The program ended before it could be held.");
       over.push_back(pid);
-    } else if (const std::int64_t signals = tracer->process->hold().releases_by_signal; signals > control.releases_by_signal) {
+    } else if (const std::int64_t signals = tracer->process->hold().releases_by_signal;
+               signals > control.releases_by_signal) {
       control.releases_by_signal = signals;
       control.is_ending = true;
       over.push_back(pid);

@@ -6,7 +6,6 @@
 
 #include "base/proc.hpp"
 #include "base/units.hpp"
-#include "capture/injection.hpp"
 #include "model/training.hpp"
 
 namespace warpglass::debug {
@@ -17,8 +16,7 @@ constexpr std::size_t kMostShownValues = 16;
 
 bool is_ours(const FrameView& frame) {
   const std::string_view file = file_name_of(frame.file);
-  return file == kTracerName || file == "libwarpglass.so" || file.starts_with("libcupti.") ||
-         contains(frame.file, "/warpglass/_");
+  return file.starts_with("libwarpglass") || file.starts_with("libcupti.") || contains(frame.file, "/warpglass/_");
 }
 
 // Without the frames in which we hold it.
@@ -37,7 +35,8 @@ void add_stack(HoldView& view, const Catalog& catalog, const TracedProcess& trac
                std::string_view no_stacks) {
   const HoldReport& report = tracer.hold();
   const auto sample = facts.stacks.find(report.thread);
-  if (sample != facts.stacks.end() && sample->second.start >= report.time) view.stack = frames_of(catalog, sample->second.stack);
+  if (sample != facts.stacks.end() && sample->second.start >= report.time)
+    view.stack = frames_of(catalog, sample->second.stack);
   if (!view.stack.empty()) return;
   const SourceId source = catalog.sources.find(
       [&](const Source& each) { return each.kind == SourceKind::stacks && each.process == tracer.id(); });
@@ -60,7 +59,9 @@ std::string note_of(const Hold& hold, const HoldReport& report, bool has_stopped
 
 // cuda-gdb and CUPTI cannot share a process, so the program is started again. gdb would obey more than a plain symbol.
 std::string cuda_gdb_command(const std::string& symbol, std::int64_t pid) {
-  const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter == '.'; };
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_' || letter == '.';
+  };
   const std::vector<std::string> command = process_arguments(pid);
   if (symbol.empty() || command.empty() || !std::all_of(symbol.begin(), symbol.end(), is_plain)) return "";
   return fmt::format("cuda-gdb -ex 'set breakpoint pending on' -ex 'break {}' -ex run --args {}", symbol,
@@ -104,7 +105,8 @@ HoldView view_of(const Hold& hold, const Catalog& catalog, const TracedProcess& 
   }
   add_facts(view, catalog, facts);
   if (hold.kernel || !facts.kernels.empty())
-    view.cuda_gdb = cuda_gdb_command(tracer.cuda_symbol(hold.kernel ? *hold.kernel : facts.kernels.back()), process.pid);
+    view.cuda_gdb =
+        cuda_gdb_command(tracer.cuda_symbol(hold.kernel ? *hold.kernel : facts.kernels.back()), process.pid);
   return view;
 }
 
@@ -124,15 +126,17 @@ std::string text_of(const HoldView& hold) {
   for (const KernelView& kernel : hold.kernels)
     kernels.push_back(fmt::format("{}, {}", shortened(kernel.name, kWidestName), format_duration(kernel.duration)));
   for (const MemoryView& pool : hold.memory) {
-    memory.push_back(fmt::format("{}{}: {} in {}", name_of(pool.kind), pool.device ? fmt::format(" {}", *pool.device) : "",
-                                 format_bytes(pool.bytes), count_of(pool.allocations, "block", "blocks")));
+    memory.push_back(fmt::format("{}{}: {} in {}", name_of(pool.kind),
+                                 pool.device ? fmt::format(" {}", *pool.device) : "", format_bytes(pool.bytes),
+                                 count_of(pool.allocations, "block", "blocks")));
   }
   for (const auto& [name, value] : hold.values) values.push_back(fmt::format("{} {:.6g}", name, value));
 
   std::string text;
   if (hold.stop && hold.hit) {
     const Duration delay = std::max(hold.stop->time - hold.hit->time, Duration{});
-    add_lines(text, "Stopped", {fmt::format("{} after the hit, before {}", format_duration(delay), hold.stop->before)}, 1);
+    add_lines(text, "Stopped", {fmt::format("{} after the hit, before {}", format_duration(delay), hold.stop->before)},
+              1);
   } else {
     add_lines(text, "Note", {hold.note}, 1);
   }

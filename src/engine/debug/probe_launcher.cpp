@@ -52,8 +52,8 @@ int spawn_self(pid_t& pid, std::vector<std::string> words, std::vector<std::stri
   sigemptyset(&none);
   posix_spawnattr_setsigmask(&attributes, &none);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  const int code =
-      posix_spawn(&pid, "/proc/self/exe", &files, &attributes, as_c_array(words).data(), as_c_array(environment).data());
+  const int code = posix_spawn(&pid, "/proc/self/exe", &files, &attributes, as_c_array(words).data(),
+                               as_c_array(environment).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   return code;

@@ -19,7 +19,9 @@ enum class Tracing : std::uint8_t { automatic, on, off };
 constexpr auto enum_names(Tracing) { return std::array{"auto", "on", "off"}; }
 
 enum class Switch : std::uint8_t { trace, training, stacks, counters, sensors, process };
-constexpr auto enum_names(Switch) { return std::array{"trace", "training", "stacks", "counters", "sensors", "process"}; }
+constexpr auto enum_names(Switch) {
+  return std::array{"trace", "training", "stacks", "counters", "sensors", "process"};
+}
 inline constexpr std::size_t kSwitches = enum_names(Switch{}).size();
 
 enum class RequestType : std::uint8_t {

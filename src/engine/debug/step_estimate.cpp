@@ -19,7 +19,8 @@ std::optional<std::int64_t> StepEstimate::steps() const {
   std::vector<std::int64_t> counts;
   for (const Tally& tally : tallies_) {
     // It has recurred for longer than it has been silent.
-    if (tally.count >= kLeastRepeats && tally.last - tally.first > launches_ - tally.last) counts.push_back(tally.count);
+    if (tally.count >= kLeastRepeats && tally.last - tally.first > launches_ - tally.last)
+      counts.push_back(tally.count);
   }
   if (counts.empty()) return std::nullopt;
   const auto lowest = counts.begin() + static_cast<std::ptrdiff_t>(counts.size() / kOneRareKernelIn);

@@ -7,9 +7,9 @@
 
 namespace warpglass::debug {
 
-// How many steps a program that logs none has taken. Each kernel of a loop runs once in a step, or several times, so the
-// lowest count among the loop's kernels is the step. Kernels of the set-up, and the few that run only now and then, are
-// passed over.
+// How many steps a program that logs none has taken. Each kernel of a loop runs once in a step, or several times, so
+// the lowest count among the loop's kernels is the step. Kernels of the set-up, and the few that run only now and then,
+// are passed over.
 class StepEstimate {
  public:
   void add_kernel(NameId name);

@@ -45,7 +45,8 @@ Tap::~Tap() { debugger_.remove(*this); }
 void Tap::use(Receiver* receiver) {
   receiver_ = receiver;
   if (!receiver) return;
-  receiver->steer_with([&debugger = debugger_](std::int64_t pid, wire::Orders usual) { return debugger.orders_for(pid, usual); });
+  receiver->steer_with(
+      [&debugger = debugger_](std::int64_t pid, wire::Orders usual) { return debugger.orders_for(pid, usual); });
 }
 
 void Tap::happen(Occasion occasion, ProcessId process, DeviceId device, const Span& span) {
@@ -93,7 +94,8 @@ void Tap::add(const Allocation& allocation) {
 
 void Tap::add(const Sample& sample) {
   const Source& source = catalog_.sources[sample.source];
-  if (const auto which = switch_of(source.kind); which && debugger_.time_off(*which).touches(sample.start, sample.end()))
+  if (const auto which = switch_of(source.kind);
+      which && debugger_.time_off(*which).touches(sample.start, sample.end()))
     return;
   rows_.add(sample);
   if (!is_training(source)) return add_readings(source, sample);
