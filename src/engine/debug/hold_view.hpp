@@ -3,6 +3,7 @@
 #include "capture/traced_process.hpp"
 #include "engine/debug/program_facts.hpp"
 #include "engine/debug/state.hpp"
+#include "wire/channel.hpp"
 
 namespace warpglass::debug {
 

@@ -1,0 +1,1 @@
+benchmark_program(range_cost warpglass_marks warpglass_base)
