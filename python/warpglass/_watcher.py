@@ -131,5 +131,7 @@ class Watcher:
         values: dict[str, Any] = {} if self.number > 1 or _marks.has_logged_step else {"step": self._steps}
         for index, group in enumerate(optimizer.param_groups[:most_groups]):
             if group.get("lr") is not None:
-                values[f"{self._prefix}learning_rate/{index}" if index else f"{self._prefix}learning_rate"] = group["lr"]
+                values[f"{self._prefix}learning_rate/{index}" if index else f"{self._prefix}learning_rate"] = group[
+                    "lr"
+                ]
         return values

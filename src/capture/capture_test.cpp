@@ -89,7 +89,7 @@ TEST_F(Records, TimeAtAHoldIsUncoveredThroughItsSteps) {
   EXPECT_EQ(process.hold().before, "clEnqueueTask");
   send(wire::Released{400});
   send(wire::Kernel{{.start = 410, .end = 420}});
-  process.close(time_at(500));
+  process.coverage()->extend(time_at(500));
   EXPECT_EQ(process.hold().round, 0);
   EXPECT_THAT(coverage(), ElementsAre(std::tuple{on, 100, 200}, std::tuple{off, 200, 410}, std::tuple{on, 410, 500}));
 }

@@ -49,12 +49,13 @@ void write_energy(Page& page, const Energy& energy) {
 
 void write_source_readings(Page& page, const SourceTotals& source, const Totals& totals) {
   TextTable table{{{"Reading", TextColumn::text}, {"Mean"}, {"Min"}, {"Max"}}};
+  const bool is_logged = is_training(source.source);
   for (const SeriesTotals& series : source.series) {
     if (!series.mean || series.sensor == Sensor::energy) continue;
-    if (is_training(source.source) && series.series.name.starts_with(kLayerSeriesPrefix)) continue;
+    if (is_logged && series.series.name.starts_with(kLayerSeriesPrefix)) continue;
     auto& row = table.rows.emplace_back(1, label_of(series));
     for (const auto& value : {series.mean, series.min, series.max})
-      row.push_back(quantity(series.series, value.value_or(0)));
+      row.push_back(is_logged ? fmt::format("{:.5g}", value.value_or(0)) : quantity(series.series, value.value_or(0)));
   }
   if (table.rows.empty()) return;
   page.heading(fmt::format("Readings: {}{}", source.source.name, owner_of(source.source, totals)));

@@ -104,7 +104,7 @@ void keep_model(std::uint32_t number, const char* json) noexcept {
 
 }  // namespace
 
-WARPGLASS_ENTRY_POINT const wire::MarksTable* warpglass_tracer_marks() {
+WARPGLASS_ENTRY_POINT const wire::MarksTable* InitializeInjectionMarks() {
   static constexpr wire::MarksTable kTable{sizeof kTable, are_values_taken, begin_marked_range, end_marked_range,
                                            send_mark,     send_values,      keep_model,         send_notice};
   return &kTable;

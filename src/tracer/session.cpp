@@ -35,7 +35,8 @@ unsigned fork_depth() noexcept { return forks.load(std::memory_order_relaxed); }
 
 std::uint32_t thread_id() noexcept {
   thread_local std::pair<unsigned, pid_t> cached{};
-  if (cached.second == 0 || cached.first != fork_depth()) cached = {fork_depth(), static_cast<pid_t>(syscall(SYS_gettid))};
+  if (cached.second == 0 || cached.first != fork_depth())
+    cached = {fork_depth(), static_cast<pid_t>(syscall(SYS_gettid))};
   return cached.second;
 }
 

@@ -19,7 +19,7 @@ struct MarksTable {
   void (*notice)(const char* text);
 };
 
-inline constexpr const char* kMarksEntryPoint = "warpglass_tracer_marks";
+inline constexpr const char* kMarksEntryPoint = "InitializeInjectionMarks";
 using GetMarksTable = const MarksTable*();
 
 }  // namespace warpglass::wire

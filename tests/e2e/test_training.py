@@ -99,7 +99,9 @@ class Marks(Case):
             self.finish(self.start("./marks"))
             self.assertEqual([row["name"] for row in self.record(["./marks"])["ranges"]], ["from C"])
             self.assertEqual(series_of(self)["from C"], [4])
-            symbols = subprocess.check_output(["nm", "-Dj", "--defined-only", LIBRARIES / f"lib{library}.so"], text=True)
+            symbols = subprocess.check_output(
+                ["nm", "-Dj", "--defined-only", LIBRARIES / f"lib{library}.so"], text=True
+            )
             self.assertEqual([name for name in symbols.split() if not name.startswith("warpglass_")], [])
 
 
