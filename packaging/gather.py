@@ -20,10 +20,13 @@ BUNDLED_SCRIPTS = ("preact", "@preact/signals", "@preact/signals-core", "three")
 COMPILED_IN = (
     ("fonts-dejavu-core", "font-ttf-dejavu-sans-mono"),
     ("libboost1.81-dev", "libboost-headers"),
+    ("libbrotli-dev", None),
     ("libcli11-dev", "cli11"),
     ("libeigen3-dev", "eigen"),
+    ("libfreetype-dev", "freetype"),
     ("libhwy-dev", "libhwy"),
     ("libiberty-dev", "gcc_impl_linux-64"),
+    ("libpng-dev", None),
     ("opencl-c-headers", "opencl-headers"),
 )
 
