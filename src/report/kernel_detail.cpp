@@ -205,14 +205,6 @@ void write_detail(Page& page, const Analysis& analysis, const Kernel& kernel) {
   }
 }
 
-void write_peak(JsonWriter& json, std::string_view key, const std::optional<Peak>& peak) {
-  if (!peak) return json.field(key, std::nullopt);
-  json.object(key, [&] {
-    json.field("value", peak->value);
-    json.field("measured", peak->is_measured);
-  });
-}
-
 }  // namespace
 
 Result<std::string> kernel_text_report(const Analysis& analysis, std::string_view pattern, const TextOptions& options) {
@@ -240,12 +232,7 @@ Result<std::string> kernel_json_report(const Analysis& analysis, std::string_vie
   json.object([&] {
     json.objects("kernels", *found, [&](const Kernel* kernel) {
       write_kernel(json, *kernel, kShapesInDetailJson);
-      const Peaks& peaks = facts.peaks[index_of(kernel->device)];
-      json.object("ceilings", [&] {
-        write_peak(json, "memory_bytes_per_second", peaks.memory_bytes_per_second);
-        write_peak(json, "fp32_flops", peaks.fp32_flops);
-        write_peak(json, "tensor_flops", peaks.tensor_flops);
-      });
+      write_ceilings(json, facts, kernel->device);
       // Both search the whole table.
       const bool is_detailed = ++written <= kKernelsWithCommands;
       const std::optional<Diagnosis> diagnosis = is_detailed ? diagnosis_of(facts, *kernel) : std::nullopt;

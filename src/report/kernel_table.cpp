@@ -9,6 +9,12 @@
 #include "base/units.hpp"
 
 namespace warpglass {
+
+constexpr auto enum_names(KernelKind) {
+  return std::array{"other",     "matrix-product", "convolution",   "attention", "elementwise",
+                    "reduction", "rearrangement",  "communication", "delay"};
+}
+
 namespace {
 
 constexpr std::size_t kBriefRows = 5;
@@ -148,7 +154,35 @@ void write_roofline(JsonWriter& json, const Roofline& roofline) {
   json.field("flops_per_byte", roofline.flops_per_byte());
 }
 
+void write_peak(JsonWriter& json, std::string_view key, const std::optional<Peak>& peak) {
+  if (!peak) return json.field(key, std::nullopt);
+  json.object(key, [&] {
+    json.field("value", peak->value);
+    json.field("measured", peak->is_measured);
+  });
+}
+
+void write_product(JsonWriter& json, const std::optional<KernelWork>& work) {
+  if (!work) return json.field("product", std::nullopt);
+  json.object("product", [&] {
+    json.field("batch", work->longest.batch);
+    json.field("m", work->longest.m);
+    json.field("n", work->longest.n);
+    json.field("k", work->longest.k);
+    json.field("element_bytes", work->longest.element_bytes);
+  });
+}
+
 }  // namespace
+
+void write_ceilings(JsonWriter& json, const KernelFacts& facts, DeviceId device) {
+  const Peaks peaks = index_of(device) < facts.peaks.size() ? facts.peaks[index_of(device)] : Peaks{};
+  json.object("ceilings", [&] {
+    write_peak(json, "memory_bytes_per_second", peaks.memory_bytes_per_second);
+    write_peak(json, "fp32_flops", peaks.fp32_flops);
+    write_peak(json, "tensor_flops", peaks.tensor_flops);
+  });
+}
 
 std::string format_occupancy(const std::optional<Occupancy>& occupancy) {
   if (!occupancy) return std::string{kNotAvailable};
@@ -178,6 +212,11 @@ void write_kernels(Page& page, const KernelFacts& facts) {
 void write_kernel(JsonWriter& json, const Kernel& kernel, std::size_t most_shapes) {
   const DurationStatistics& times = kernel.durations;
   json.field("name", kernel.name);
+  json.field("kind", name_of(kernel.traits.kind));
+  json.field("on_tensor_cores", kernel.traits.on_tensor_cores || kernel.traits.on_fp32_cores
+                                    ? std::optional{kernel.traits.on_tensor_cores}
+                                    : std::nullopt);
+  write_product(json, kernel.work);
   json.field("count", times.count);
   json.field("total_us", times.total);
   json.field("min_us", times.min);

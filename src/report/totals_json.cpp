@@ -1,4 +1,5 @@
 #include "report/json_sections.hpp"
+#include "report/kernel_table.hpp"
 
 namespace warpglass {
 namespace {
@@ -155,6 +156,7 @@ void write_devices(JsonWriter& json, const Analysis& analysis) {
     write_idle_causes(json, analysis.idle_on(device.id));
     write_communication(json, device, analysis.ranks);
     write_energy(json, energy_of(analysis.totals.sources, device.id));
+    write_ceilings(json, analysis.kernels, device.id);
   });
 }
 
