@@ -72,8 +72,8 @@ struct CaptureInfo {
 
 struct CaptureLayout;
 
-// A file of samples: SigMF (a pair, an archive or a collection), WAV, RF64, BLUE or raw, perhaps compressed. Copies share
-// the open file, and any number of threads may read at once.
+// A file of samples: SigMF (a pair, an archive or a collection), WAV, RF64, BLUE or raw, perhaps compressed. Copies
+// share the open file, and any number of threads may read at once.
 class Capture {
  public:
   // "-" is standard input, unless there is a root.
