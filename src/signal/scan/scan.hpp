@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "base/enum_names.hpp"
@@ -40,6 +41,7 @@ struct Burst {
   std::optional<double> symbol_rate;
   Modulation modulation = Modulation::unknown;
   double confidence = 0;  // from 0 to 1; 0 for `unknown`
+  std::string model_label;  // the class as a user's model names it
 };
 
 class Model;
