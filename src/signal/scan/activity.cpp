@@ -48,7 +48,8 @@ struct Frames {
 Density floor_of(const Frames& frames, bool is_real) {
   const std::size_t each = std::max(frames.count() / kMostGroups, kLeastFramesInGroup);
   std::vector<Wave> groups;
-  for (std::size_t first = 0; first + each <= frames.count(); first += each) groups.push_back(frames.mean_of(first, each));
+  for (std::size_t first = 0; first + each <= frames.count(); first += each)
+    groups.push_back(frames.mean_of(first, each));
   const double averages = 0.95 * static_cast<double>(each);
   const double reach = chance_level(averages, 3);
 
@@ -78,7 +79,8 @@ void add_busy(const Frames& frames, const Tile& tile, Activity& activity) {
   const std::size_t width = std::min(tile.bins, frames.bins());
   const double across = std::max(static_cast<double>(width) / 2, 1.0);
   const double doubt = 1 + 2 / std::sqrt(activity.floor.averages * across);
-  const double rise = std::max(chance_level(0.95 * static_cast<double>(tile.frames) * across, kBusyDeviations) * doubt, kLeastBusyRise);
+  const double rise =
+      std::max(chance_level(0.95 * static_cast<double>(tile.frames) * across, kBusyDeviations) * doubt, kLeastBusyRise);
   const auto threshold = static_cast<float>(rise * static_cast<double>(width));
   Wave inverse = activity.floor.bins;
   for (float& level : inverse) level = 1 / level;
@@ -102,7 +104,8 @@ void add_busy(const Frames& frames, const Tile& tile, Activity& activity) {
 Activity find_activity(IqView samples, bool is_real) {
   // Time and frequency get about as many cells each.
   Activity activity{.fft_size = std::clamp<std::size_t>(std::bit_ceil(whole(std::sqrt(length_of(samples)))), 32, 1024)};
-  const auto picture = dsp::spectrogram(samples, {.segments = {.length = activity.fft_size}}, {.device = dsp::Device::cpu, .threads = 1});
+  const auto picture = dsp::spectrogram(samples, {.segments = {.length = activity.fft_size}},
+                                        {.device = dsp::Device::cpu, .threads = 1});
   if (!picture || picture->power.rows() < kLeastGroups * kLeastFramesInGroup) {
     activity.floor = density_of(samples, is_real, activity.fft_size);
     return activity;
@@ -113,7 +116,8 @@ Activity find_activity(IqView samples, bool is_real) {
   for (float& level : activity.floor.bins) level = std::max(level, lowest);
 
   for (const Tile& tile : kTiles) add_busy(frames, tile, activity);
-  std::sort(activity.busy.begin(), activity.busy.end(), [](const Stretch& a, const Stretch& b) { return a.first < b.first; });
+  std::sort(activity.busy.begin(), activity.busy.end(),
+            [](const Stretch& a, const Stretch& b) { return a.first < b.first; });
   return activity;
 }
 
@@ -141,7 +145,8 @@ Complex receiver_offset(IqView samples) {
   }
   const Complex offset{static_cast<float>(quantile(reals, 0.5)), static_cast<float>(quantile(imaginaries, 0.5))};
   Wave distances;
-  for (std::size_t at = 0; at < reals.size(); ++at) distances.push_back(std::norm(Complex{reals[at], imaginaries[at]} - offset));
+  for (std::size_t at = 0; at < reals.size(); ++at)
+    distances.push_back(std::norm(Complex{reals[at], imaginaries[at]} - offset));
   // A slow carrier's means go round in a circle, whose middle is poorly known.
   const double doubt = quantile(distances, 0.5) * std::max(50 / length_of(reals), 0.05);
   return std::norm(offset) > doubt ? offset : Complex{};

@@ -93,11 +93,13 @@ std::vector<FoundBand> find_bands(const Density& signal, const Density& noise) {
   const Wave levels = noise_under(signal, noise);
   std::vector<bool> is_above = bins_above(signal, noise, levels);
   const std::ptrdiff_t size = std::ssize(levels);
-  // The walk starts in a gap, so that a band across the ends is one. Without a gap it starts opposite the power's centre.
+  // The walk starts in a gap, so that a band across the ends is one. Without a gap it starts opposite the power's
+  // centre.
   std::ptrdiff_t start = signal.is_real ? 0 : std::find(is_above.begin(), is_above.end(), false) - is_above.begin();
   if (start == size) {
     std::complex<double> centre;
-    for (std::ptrdiff_t bin = 0; bin < size; ++bin) centre += std::polar<double>(signal[bin], kTurn * signal.frequency(bin));
+    for (std::ptrdiff_t bin = 0; bin < size; ++bin)
+      centre += std::polar<double>(signal[bin], kTurn * signal.frequency(bin));
     start = signal.bin_at(std::arg(centre) / kTurn + 0.5);
   }
 
@@ -120,12 +122,14 @@ Band occupied_band(const Density& signal, const Density& noise, const Band& band
   const std::ptrdiff_t first = signal.bin_at(band.low + signal.step() / 4);
   const std::ptrdiff_t count = std::max<std::ptrdiff_t>(signal.bin_at(band.high - signal.step() / 4) - first + 1, 1);
   std::vector<double> excess(count);
-  for (std::ptrdiff_t at = 0; at < count; ++at) excess[at] = signal[first + at] - noise[noise.bin_at(signal.frequency(first + at))];
+  for (std::ptrdiff_t at = 0; at < count; ++at)
+    excess[at] = signal[first + at] - noise[noise.bin_at(signal.frequency(first + at))];
   const std::ptrdiff_t peak = std::max_element(excess.begin(), excess.end()) - excess.begin();
   const auto edge = [&](double at) { return signal.frequency(first) + (at - 0.5) * signal.step(); };
   if (carrier == Carrier::left_out) {
     const double beside = std::max(signal[first + peak - kLineReach - 1], signal[first + peak + kLineReach + 1]);
-    for (std::ptrdiff_t at = std::max<std::ptrdiff_t>(peak - kLineReach, 0); at <= std::min(peak + kLineReach, count - 1); ++at)
+    for (std::ptrdiff_t at = std::max<std::ptrdiff_t>(peak - kLineReach, 0);
+         at <= std::min(peak + kLineReach, count - 1); ++at)
       excess[at] = std::min(excess[at], beside);
   }
   const double tail = std::accumulate(excess.begin(), excess.end(), 0.0) * (1 - share) / 2;

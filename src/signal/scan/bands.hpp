@@ -52,8 +52,8 @@ std::vector<FoundBand> find_bands(const Density& signal, const Density& noise);
 
 enum class Carrier : bool { counted, left_out };
 
-// The part of a band that holds a share of its power above the noise. A carrier can hold nearly all the power and none of
-// the message; left out of the count, it still lies within the result.
+// The part of a band that holds a share of its power above the noise. A carrier can hold nearly all the power and none
+// of the message; left out of the count, it still lies within the result.
 Band occupied_band(const Density& signal, const Density& noise, const Band& band, double share, Carrier carrier);
 
 // The levels at which a spectrum may be noise, lowest first: its low end, and each level that much of it lies at. A

@@ -23,7 +23,9 @@ Channel channel_of(IqView samples, const Band& band, double oversampling) {
   const double rate = channel_rate(band, oversampling);
   const double wanted = std::min({std::max(kBinsInBand / width, 2048.0), 1.4 * length_of(samples), kLargestBlock});
   const auto size = static_cast<std::ptrdiff_t>(std::bit_ceil(whole(std::max({wanted, 32 / rate, 32.0}))));
-  const auto scaled = [rate](std::ptrdiff_t count) { return static_cast<std::ptrdiff_t>(static_cast<double>(count) * rate); };
+  const auto scaled = [rate](std::ptrdiff_t count) {
+    return static_cast<std::ptrdiff_t>(static_cast<double>(count) * rate);
+  };
   const std::ptrdiff_t margin = size / 8;
   const double bin_width = 1 / static_cast<double>(size);
   const std::ptrdiff_t center = std::lround(band.center() / bin_width);
@@ -31,7 +33,8 @@ Channel channel_of(IqView samples, const Band& band, double oversampling) {
   // The slopes lie outside the band, where there is room.
   const double slope = std::max(kSlopeShare * width, 2 * bin_width);
   const double stop = std::min({width / 2 + slope, 0.5, rate / 2});
-  const std::ptrdiff_t reach = std::min(static_cast<std::ptrdiff_t>(stop / bin_width), std::min(size, scaled(size)) / 2 - 1);
+  const std::ptrdiff_t reach =
+      std::min(static_cast<std::ptrdiff_t>(stop / bin_width), std::min(size, scaled(size)) / 2 - 1);
   Wave gains(reach + 1);
   double passed = -bin_width;
   for (std::ptrdiff_t bin = 0; bin <= reach; ++bin) {

@@ -33,8 +33,9 @@ class Classifier {
 
   Verdict verdict() {
     Verdict result;
-    for (const auto test : {&Classifier::on_off_keyed, &Classifier::on_a_carrier, &Classifier::linear,
-                            &Classifier::frequency_keyed, &Classifier::multicarrier, &Classifier::analogue, &Classifier::unknown}) {
+    for (const auto test :
+         {&Classifier::on_off_keyed, &Classifier::on_a_carrier, &Classifier::linear, &Classifier::frequency_keyed,
+          &Classifier::multicarrier, &Classifier::analogue, &Classifier::unknown}) {
       if (const auto found = (this->*test)()) {
         result = *found;
         break;
@@ -118,7 +119,8 @@ class Classifier {
     if (!has_constellation()) return std::nullopt;
     const ConstellationFit& fit = linear_->constellation;
     const bool turns = fit.symmetry < 8 && std::abs(fit.offset * fit.symmetry) > 0.35;
-    if (fit.symmetry == 2 ? turns || linear_->realness < kLeastRealness : turns && unevenness() < kMostForFm) return std::nullopt;
+    if (fit.symmetry == 2 ? turns || linear_->realness < kLeastRealness : turns && unevenness() < kMostForFm)
+      return std::nullopt;
     Verdict verdict = linear_verdict();
     if (!turns && fit.symmetry < 8) verdict.carrier = core_.source_frequency(fit.offset * linear_->rate);
     return verdict;
@@ -158,7 +160,8 @@ class Classifier {
     if (unevenness() < kMostForFm && steadiness() > kSureDeviations)
       return Verdict{Modulation::fm, analogue_confidence() * (has_clock ? 0.8 : 1)};
     // Two sidebands that mirror each other, with no carrier between them.
-    const bool is_real = core_.independent() > 256 && realness_of(level_, whole(256 / core_.width)) > std::max(0.8 * signal_share(), 0.45);
+    const bool is_real = core_.independent() > 256 &&
+                         realness_of(level_, whole(256 / core_.width)) > std::max(0.8 * signal_share(), 0.45);
     if (is_real && !has_clock) return Verdict{Modulation::am, 0.7 * analogue_confidence()};
     return std::nullopt;
   }

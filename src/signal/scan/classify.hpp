@@ -9,10 +9,10 @@ namespace warpglass::scan {
 
 // One burst through two filters, at about 3 samples for each unit of their widths.
 struct Views {
-  Channel wide;        // all of it that is above the noise, which keeps edges sharp
-  Channel core;        // most of its power, with less noise
+  Channel wide;           // all of it that is above the noise, which keeps edges sharp
+  Channel core;           // most of its power, with less noise
   double main_width = 0;  // of nine tenths of the power, at the core's rate
-  double noise = 0;    // for each unit of the source's frequency
+  double noise = 0;       // for each unit of the source's frequency
 };
 
 // Frequencies are the source's.
@@ -27,6 +27,8 @@ struct Verdict {
 
 Verdict classify(const Views& views);
 
-constexpr bool is_psk_or_qam(Modulation modulation) { return modulation >= Modulation::bpsk && modulation <= Modulation::qam64; }
+constexpr bool is_psk_or_qam(Modulation modulation) {
+  return modulation >= Modulation::bpsk && modulation <= Modulation::qam64;
+}
 
 }  // namespace warpglass::scan

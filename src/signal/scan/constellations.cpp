@@ -53,7 +53,8 @@ class Histogram {
 double axis_likelihood(const Histogram& values, int levels, double half_step, double noise) {
   return values.sum([&](double value) {
     double density = 0;
-    for (int level = 1 - levels; level < levels; level += 2) density += std::exp(-std::pow(value - level * half_step, 2) / noise);
+    for (int level = 1 - levels; level < levels; level += 2)
+      density += std::exp(-std::pow(value - level * half_step, 2) / noise);
     return std::log(density / (levels * std::sqrt(std::numbers::pi * noise)) + 1e-4);
   });
 }
@@ -86,7 +87,8 @@ double grid_likelihood(IqView symbols, const Shape& shape) {
   const double spread = (shape.i_levels * shape.i_levels + shape.q_levels * shape.q_levels - 2) / 3.0;
   return best_over_noise([&](double noise) {
     const double half_step = std::sqrt((1 - noise) / spread);
-    return axis_likelihood(in_phase, shape.i_levels, half_step, noise) + axis_likelihood(quadrature, shape.q_levels, half_step, noise);
+    return axis_likelihood(in_phase, shape.i_levels, half_step, noise) +
+           axis_likelihood(quadrature, shape.q_levels, half_step, noise);
   });
 }
 
@@ -118,8 +120,10 @@ double ring_likelihood(IqView symbols) {
     const double ring = std::sqrt(1 - noise);
     return radii.sum([&](double radius) {
       const double x = 2 * radius * ring / noise;
-      const double scaled_bessel = x < 8 ? std::cyl_bessel_i(0.0, x) * std::exp(-x) : (1 + 1 / (8 * x)) / std::sqrt(kTurn * x);
-      return std::log(scaled_bessel * std::exp(-std::pow(radius - ring, 2) / noise) / (std::numbers::pi * noise) + 1e-5);
+      const double scaled_bessel =
+          x < 8 ? std::cyl_bessel_i(0.0, x) * std::exp(-x) : (1 + 1 / (8 * x)) / std::sqrt(kTurn * x);
+      return std::log(scaled_bessel * std::exp(-std::pow(radius - ring, 2) / noise) / (std::numbers::pi * noise) +
+                      1e-5);
     });
   });
 }
@@ -129,7 +133,8 @@ Iq raised(IqView symbols, int symmetry) {
   Iq result;
   for (const Complex symbol : symbols) {
     const float size = std::min(std::abs(symbol), 1.6F);
-    result.push_back(std::polar(symmetry == 4 ? size * size * size * size : size * size, static_cast<float>(symmetry) * std::arg(symbol)));
+    result.push_back(std::polar(symmetry == 4 ? size * size * size * size : size * size,
+                                static_cast<float>(symmetry) * std::arg(symbol)));
   }
   return result;
 }
@@ -152,7 +157,8 @@ Carried without_drifting_carrier(IqView symbols, int symmetry) {
     found.push_back(static_cast<float>(highest_line(IqView{tone}.subspan(first, kDriftBlock)).frequency / symmetry));
   Wave track;
   for (std::ptrdiff_t at = 0; at < std::ssize(found); ++at) {
-    const Wave near{found.begin() + std::max<std::ptrdiff_t>(at - 2, 0), found.begin() + std::min(at + 3, std::ssize(found))};
+    const Wave near{found.begin() + std::max<std::ptrdiff_t>(at - 2, 0),
+                    found.begin() + std::min(at + 3, std::ssize(found))};
     track.push_back(static_cast<float>(quantile(near, 0.5)));
   }
   Carried carried{.offset = quantile(track, 0.5)};
@@ -173,13 +179,16 @@ Iq upright(IqView symbols, int symmetry, std::size_t window) {
     const std::size_t count = std::min(at, window / 2) + std::min(symbols.size() - 1 - at, window / 2) + 1;
     const Complex others = means[at] * static_cast<float>(count) - tone[at];
     // The fourth power of a square grid is negative.
-    result[at] = symbols[at] * std::polar(1.0F, -std::arg(symmetry == 4 ? -others : others) / static_cast<float>(symmetry));
+    result[at] =
+        symbols[at] * std::polar(1.0F, -std::arg(symmetry == 4 ? -others : others) / static_cast<float>(symmetry));
   }
   return result;
 }
 
 // How well the data have been taken out, which chooses among the ways to follow the carrier.
-double alignment(IqView symbols, int symmetry) { return mean(real_parts(raised(symbols, symmetry))) * (symmetry == 4 ? -1 : 1); }
+double alignment(IqView symbols, int symmetry) {
+  return mean(real_parts(raised(symbols, symmetry))) * (symmetry == 4 ? -1 : 1);
+}
 
 Carried best_carried(IqView symbols, int symmetry) {
   const Carried steady = without_steady_carrier(symbols, symmetry);
@@ -210,9 +219,11 @@ ConstellationFit fit_constellation(IqView symbols) {
   for (const Shape& shape : kShapes) {
     if (shape.symmetry != symmetry) carried = best_carried(level, shape.symmetry);
     symmetry = shape.symmetry;
-    const double likelihood = shape.i_levels > 0 ? grid_likelihood(carried.symbols, shape) : psk8_likelihood(carried.symbols);
+    const double likelihood =
+        shape.i_levels > 0 ? grid_likelihood(carried.symbols, shape) : psk8_likelihood(carried.symbols);
     evidences.push_back(likelihood - without_phase - kSearchEvidence);
-    if (evidences.back() > best.evidence) best = {shape.modulation, 0, evidences.back(), carried.offset, symmetry, carried.symbols};
+    if (evidences.back() > best.evidence)
+      best = {shape.modulation, 0, evidences.back(), carried.offset, symmetry, carried.symbols};
   }
   // Real symbols are never quite the model's, so the odds are taken at a third of their face value.
   double odds = 0;

@@ -15,7 +15,8 @@ constexpr double kClockCycles = 400;
 
 Wave edge_strength(WaveView wave) {
   Wave edges(wave.size());
-  for (std::size_t at = 1; at + 1 < wave.size(); ++at) edges[at] = (wave[at + 1] - wave[at - 1]) * (wave[at + 1] - wave[at - 1]);
+  for (std::size_t at = 1; at + 1 < wave.size(); ++at)
+    edges[at] = (wave[at + 1] - wave[at - 1]) * (wave[at + 1] - wave[at - 1]);
   return edges;
 }
 
@@ -23,7 +24,9 @@ Wave edge_strength(WaveView wave) {
 std::optional<Line> fundamental(const std::vector<Line>& lines, double samples) {
   const Line* highest = nullptr;
   for (const Line& line : lines) {
-    if (line.evidence >= std::max(kLeastClockEvidence, 0.2 * lines[0].evidence) && (!highest || line.power > highest->power)) highest = &line;
+    if (line.evidence >= std::max(kLeastClockEvidence, 0.2 * lines[0].evidence) &&
+        (!highest || line.power > highest->power))
+      highest = &line;
   }
   if (!highest) return std::nullopt;
   const Line* lowest = highest;

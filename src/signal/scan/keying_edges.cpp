@@ -131,7 +131,8 @@ TwoLevels two_levels(WaveView wave) {
       highs += is_high ? 1 : 0;
     }
     if (highs == 0 || highs == length_of(wave)) break;
-    levels = {.low = low_sum / (length_of(wave) - highs), .high = high_sum / highs, .high_share = highs / length_of(wave)};
+    levels = {
+        .low = low_sum / (length_of(wave) - highs), .high = high_sum / highs, .high_share = highs / length_of(wave)};
     levels.fit = levels.high_share * (1 - levels.high_share) * std::pow(levels.high - levels.low, 2) / spread;
     threshold = (levels.low + levels.high) / 2;
   }

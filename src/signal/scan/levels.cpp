@@ -10,8 +10,8 @@ namespace warpglass::scan {
 namespace {
 
 constexpr double kMostCells = 1 << 15;
-constexpr double kLeastPerCell = 3;      // independent samples
-constexpr double kChangeEvidence = 16;   // in nats
+constexpr double kLeastPerCell = 3;       // independent samples
+constexpr double kChangeEvidence = 16;    // in nats
 constexpr double kDeepestSilence = 1e-9;  // of the mean power
 
 // Merges neighbours, the pair that loses least likelihood first. Unlike splitting, it finds short pulses among many.
@@ -60,7 +60,9 @@ class CellMerger {
   void offer(std::size_t first) {
     const Run& left = runs_[first];
     const Run& right = runs_[left.end];
-    const auto cost = [](double sum, std::size_t cells) { return static_cast<double>(cells) * std::log(sum / static_cast<double>(cells)); };
+    const auto cost = [](double sum, std::size_t cells) {
+      return static_cast<double>(cells) * std::log(sum / static_cast<double>(cells));
+    };
     const double loss = weight_ * (cost(left.sum + right.sum, right.end - first) - cost(left.sum, left.end - first) -
                                    cost(right.sum, right.end - left.end));
     if (loss < kChangeEvidence) offers_.push({loss, first, right.end});
@@ -85,7 +87,8 @@ std::vector<Level> find_levels(IqView samples, const Stretch& stretch, const Ban
   // The band's edges are never full, so its samples are a little less independent than its width says.
   std::vector<Level> levels = CellMerger{cells, 0.8 * static_cast<double>(cell) * channel.width}.levels();
   const auto sample_at = [&](std::size_t index) {
-    return index == cells.size() ? stretch.end : stretch.first + whole(static_cast<double>(index * cell) / channel.rate);
+    return index == cells.size() ? stretch.end
+                                 : stretch.first + whole(static_cast<double>(index * cell) / channel.rate);
   };
   for (Level& level : levels) level.stretch = {sample_at(level.stretch.first), sample_at(level.stretch.end)};
   return levels;

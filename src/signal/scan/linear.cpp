@@ -16,7 +16,9 @@ constexpr double kRollOff = 0.35;             // others from 0.2 to 0.5 lose lit
 
 // Gains at a frequency in symbol rates, for root-raised-cosine pulses, for square ones, and for those that are free of
 // interference as they are sent.
-double root_raised_cosine(double f) { return std::cos(kTurn / 4 * std::clamp((f - (1 - kRollOff) / 2) / kRollOff, 0.0, 1.0)); }
+double root_raised_cosine(double f) {
+  return std::cos(kTurn / 4 * std::clamp((f - (1 - kRollOff) / 2) / kRollOff, 0.0, 1.0));
+}
 double integrate_and_dump(double f) { return f == 0 ? 1 : std::sin(kTurn * 0.45 * f) / (kTurn * 0.45 * f); }
 double flat_low_pass(double f) { return std::clamp((0.8 - f) / 0.2, 0.0, 1.0); }
 
@@ -48,7 +50,8 @@ Matched best_matched(IqView all, double rate) {
   return best;
 }
 
-// The envelope dips between symbols. The slope shows the same with more weight on the band's edges, where the line is made.
+// The envelope dips between symbols. The slope shows the same with more weight on the band's edges, where the line is
+// made.
 std::vector<Line> clock_candidates(IqView samples, double width) {
   Wave slopes(samples.size());
   for (std::size_t at = 1; at < samples.size(); ++at) slopes[at] = std::norm(samples[at] - samples[at - 1]);
@@ -59,7 +62,8 @@ std::vector<Line> clock_candidates(IqView samples, double width) {
   std::vector<Line> distinct;
   for (const Line& line : lines) {
     const auto is_same = [&](const Line& surer) { return std::abs(surer.frequency / line.frequency - 1) < 0.005; };
-    if (line.evidence >= kLeastLinearEvidence && std::none_of(distinct.begin(), distinct.end(), is_same)) distinct.push_back(line);
+    if (line.evidence >= kLeastLinearEvidence && std::none_of(distinct.begin(), distinct.end(), is_same))
+      distinct.push_back(line);
   }
   return distinct;
 }
@@ -71,7 +75,8 @@ double realness_of(IqView samples, std::size_t window) {
   double power = 0;
   for (std::size_t first = 0; first < samples.size(); first += window) {
     Iq squares;
-    for (const Complex sample : samples.subspan(first, std::min(window, samples.size() - first))) squares.push_back(sample * sample);
+    for (const Complex sample : samples.subspan(first, std::min(window, samples.size() - first)))
+      squares.push_back(sample * sample);
     aligned += std::sqrt(highest_line(squares).power) * length_of(squares);
     for (const Complex square : squares) power += std::abs(square);
   }
@@ -89,7 +94,8 @@ std::optional<LinearFit> fit_linear(IqView samples, double width) {
     if (fit.constellation.symmetry == 2) {
       // Against the symbols' own, so that noise lowers both alike.
       constexpr std::size_t kWindowSymbols = 128;
-      fit.realness = realness_of(matched.filtered, whole(kWindowSymbols / line.frequency)) / realness_of(matched.symbols, kWindowSymbols);
+      fit.realness = realness_of(matched.filtered, whole(kWindowSymbols / line.frequency)) /
+                     realness_of(matched.symbols, kWindowSymbols);
     }
     best = std::move(fit);
   }
@@ -98,7 +104,8 @@ std::optional<LinearFit> fit_linear(IqView samples, double width) {
 
 ConstellationFit demodulate(IqView samples, double rate) {
   const Iq symbols = best_matched(samples, rate).symbols;
-  return symbols.size() < kLeastSymbols ? ConstellationFit{.symbols = levelled(symbols, 2 * kLeastSymbols)} : fit_constellation(symbols);
+  return symbols.size() < kLeastSymbols ? ConstellationFit{.symbols = levelled(symbols, 2 * kLeastSymbols)}
+                                        : fit_constellation(symbols);
 }
 
 }  // namespace warpglass::scan

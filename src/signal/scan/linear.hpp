@@ -12,8 +12,8 @@ struct LinearFit {
   double rate = 0;
   double clock_evidence = 0;
   ConstellationFit constellation;
-  // The share of the power that lies on one axis at all times, and not just at the symbols' middles. BPSK has it, and the
-  // FSK whose symbols fall on the same points has not.
+  // The share of the power that lies on one axis at all times, and not just at the symbols' middles. BPSK has it, and
+  // the FSK whose symbols fall on the same points has not.
   double realness = 0;
 };
 

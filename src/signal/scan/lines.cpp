@@ -60,7 +60,8 @@ std::vector<Line> find_lines(WaveView values, double low, double high, std::size
   for (std::size_t bin = first; bin < end; ++bin) {
     if (power[bin] <= power[bin - 1] || power[bin] < power[bin + 1]) continue;
     const std::size_t own = bin / block - first_block;
-    const double level = std::max({noise[own > 0 ? own - 1 : 0], noise[own], noise[std::min(own + 1, noise.size() - 1)]});
+    const double level =
+        std::max({noise[own > 0 ? own - 1 : 0], noise[own], noise[std::min(own + 1, noise.size() - 1)]});
     if (power[bin] <= trials * level || level <= 0) continue;
     Line line = line_at(power, bin);
     line.evidence = known * std::log1p(line.power / level / known) - trials;
@@ -71,7 +72,9 @@ std::vector<Line> find_lines(WaveView values, double low, double high, std::size
   std::vector<Line> distinct;
   for (const Line& line : lines) {
     if (distinct.size() == most) break;
-    const auto is_beside = [&](const Line& surer) { return std::abs(surer.frequency - line.frequency) * length_of(values) < 4; };
+    const auto is_beside = [&](const Line& surer) {
+      return std::abs(surer.frequency - line.frequency) * length_of(values) < 4;
+    };
     if (std::none_of(distinct.begin(), distinct.end(), is_beside)) distinct.push_back(line);
   }
   return distinct;

@@ -64,7 +64,8 @@ struct Zoom {
   }
 };
 
-// An FM receiver's audio: the data are the waveform itself. Hiss lies mostly above them, and hum and tuning error below.
+// An FM receiver's audio: the data are the waveform itself. Hiss lies mostly above them, and hum and tuning error
+// below.
 std::optional<Verdict> as_demodulated(IqView samples, const Band& band) {
   const Channel channel = limited_channel(samples, {-band.high, band.high}, kMostWideSamples);
   Wave wave = real_parts(channel.samples);
@@ -78,7 +79,8 @@ std::optional<Verdict> as_demodulated(IqView samples, const Band& band) {
 
 bool is_sure_of_audio_carrier(const Verdict& verdict) {
   if (verdict.modulation == Modulation::fsk) return verdict.unevenness < 1.25;
-  return is_psk_or_qam(verdict.modulation) || verdict.modulation == Modulation::cw || verdict.modulation == Modulation::ask;
+  return is_psk_or_qam(verdict.modulation) || verdict.modulation == Modulation::cw ||
+         verdict.modulation == Modulation::ask;
 }
 
 }  // namespace
@@ -94,8 +96,10 @@ std::optional<Find> measure(const Block& block, const Stretch& stretch, const Ba
   // What was taken for the receiver's offset may be the carrier of a signal that never stops, tuned exactly.
   Iq restored;
   const bool is_tuned = !block.is_real && std::abs(above_noise.center()) < 0.1 * above_noise.width();
-  if (is_tuned && 10 * stretch.size() > 9 * block.samples.size() && std::norm(block.offset) > 0.3 * density.power_in(above_noise)) {
-    for (const Complex sample : middle_of(samples, whole(2 * kMostWideSamples))) restored.push_back(sample + block.offset);
+  if (is_tuned && 10 * stretch.size() > 9 * block.samples.size() &&
+      std::norm(block.offset) > 0.3 * density.power_in(above_noise)) {
+    for (const Complex sample : middle_of(samples, whole(2 * kMostWideSamples)))
+      restored.push_back(sample + block.offset);
     samples = restored;
   }
 

@@ -9,7 +9,8 @@
 
 namespace warpglass::scan {
 
-// A user's classifier in ONNX, run by an ONNX Runtime that is loaded when needed. docs/scan.md gives its input and output.
+// A user's classifier in ONNX, run by an ONNX Runtime that is loaded when needed. docs/scan.md gives its input and
+// output.
 class Model {
  public:
   // The burst's bandwidth is a quarter of the rate of the samples that a model gets.

@@ -26,7 +26,8 @@ std::vector<Echo> find_echoes(const Channel& channel) {
   Wave power = powers(IqView{bins}.first(count / 3));
   const std::size_t first = whole(kFewestCarriers / channel.width);
   if (first + 16 >= power.size()) return {};
-  const double chance = quantile({power.begin() + static_cast<std::ptrdiff_t>(first), power.end()}, 0.5) / std::numbers::ln2;
+  const double chance =
+      quantile({power.begin() + static_cast<std::ptrdiff_t>(first), power.end()}, 0.5) / std::numbers::ln2;
 
   std::vector<Echo> echoes;
   for (std::size_t lag = first; lag + 1 < power.size() && chance > 0; ++lag) {
@@ -47,7 +48,8 @@ CyclicPrefix prefix_at(IqView samples, const Echo& echo) {
     sum += products[at];
   }
   const Complex turn{std::conj(sum) / std::abs(sum)};
-  for (Complex& product : products) product = (product * turn).real() - static_cast<float>(std::abs(sum) / length_of(products));
+  for (Complex& product : products)
+    product = (product * turn).real() - static_cast<float>(std::abs(sum) / length_of(products));
   const Wave power = powers(padded_transform(products, std::min<std::size_t>(32 * products.size(), 1 << 18)));
 
   const double cycle = length_of(power) / static_cast<double>(echo.lag);  // the bin of one cycle in a lag
@@ -68,7 +70,8 @@ CyclicPrefix prefix_at(IqView samples, const Echo& echo) {
   if (chance <= 0 || best_sum <= 0) return {echo.evidence};
   const double height = best_sum / (1.2 * chance);
   const double trials = std::max(3 * static_cast<double>(last - first) * length_of(products) / length_of(power), 1.0);
-  return {echo.evidence, height - std::log(1 + height + height * height / 2) - std::log(trials), best_bin / length_of(power)};
+  return {echo.evidence, height - std::log(1 + height + height * height / 2) - std::log(trials),
+          best_bin / length_of(power)};
 }
 
 }  // namespace

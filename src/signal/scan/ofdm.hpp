@@ -7,8 +7,8 @@
 namespace warpglass::scan {
 
 struct CyclicPrefix {
-  double echo_evidence = 0;    // that the signal repeats itself after the length of a transform
-  double clock_evidence = 0;   // that it does so once in each symbol
+  double echo_evidence = 0;   // that the signal repeats itself after the length of a transform
+  double clock_evidence = 0;  // that it does so once in each symbol
   double rate = 0;
 };
 

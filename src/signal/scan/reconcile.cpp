@@ -9,14 +9,18 @@ namespace {
 double duration_of(const Find& find) { return static_cast<double>(find.stretch.size()); }
 
 bool share_a_rate(const Find& a, const Find& b, double tolerance) {
-  return a.verdict.symbol_rate && b.verdict.symbol_rate && std::abs(*a.verdict.symbol_rate / *b.verdict.symbol_rate - 1) < tolerance;
+  return a.verdict.symbol_rate && b.verdict.symbol_rate &&
+         std::abs(*a.verdict.symbol_rate / *b.verdict.symbol_rate - 1) < tolerance;
 }
 
 // A named class beats none. Then the account that explains more, where one from a quiet background counts for more.
 auto rank_of(const Find& find) {
   const bool is_named = !find.is(Modulation::unknown);
-  const int kind = is_psk_or_qam(find.verdict.modulation) && find.verdict.confidence > 0.9 ? 2 : find.origin == Origin::quieting ? 1 : 0;
-  const double weight = (find.origin == Origin::steady ? 1 : 1.5) * (find.verdict.symbol_rate ? 1.5 : 1) * (0.1 + find.verdict.confidence);
+  const int kind = is_psk_or_qam(find.verdict.modulation) && find.verdict.confidence > 0.9 ? 2
+                   : find.origin == Origin::quieting                                       ? 1
+                                                                                           : 0;
+  const double weight = (find.origin == Origin::steady ? 1 : 1.5) * (find.verdict.symbol_rate ? 1.5 : 1) *
+                        (0.1 + find.verdict.confidence);
   return std::tuple{is_named, kind, weight * find.energy()};
 }
 
@@ -27,7 +31,8 @@ bool is_same_burst(const Find& a, const Find& b) {
   const Find& wide = &narrow == &a ? b : a;
   if (wide.band.overlap(narrow.band) < 0.5 * narrow.band.width()) return false;
   // A carrier that goes on through a short wide burst is a signal of its own.
-  return wide.band.width() < 8 * narrow.band.width() || duration_of(narrow) < 2 * duration_of(wide) || narrow.verdict.symbol_rate.has_value();
+  return wide.band.width() < 8 * narrow.band.width() || duration_of(narrow) < 2 * duration_of(wide) ||
+         narrow.verdict.symbol_rate.has_value();
 }
 
 // Sidelobes, harmonics, a mixer's image and the clicks of keying come and go with what makes them.
@@ -38,7 +43,8 @@ bool is_shadow_of(const Find& weak, const Find& strong) {
   const bool is_simultaneous = duration_of(weak) > 0.8 * duration_of(strong);
   const bool is_near = strong.band.widened(4).overlap(weak.band) > 0;
   const bool is_sure = weak.verdict.symbol_rate && weak.verdict.confidence > 0.9 && !weak.is(Modulation::ask);
-  return !is_sure && weak.power < 0.02 * strong.power && (is_near || (is_simultaneous && strong.origin != Origin::steady));
+  return !is_sure && weak.power < 0.02 * strong.power &&
+         (is_near || (is_simultaneous && strong.origin != Origin::steady));
 }
 
 // A fade, or the step from a preamble to the data, cuts a burst where it does not stop.
@@ -57,14 +63,18 @@ std::vector<Find> reconciled(std::vector<Find> finds) {
   std::stable_sort(finds.begin(), finds.end(), [](const Find& a, const Find& b) { return rank_of(a) > rank_of(b); });
   std::vector<Find> distinct;
   for (const Find& find : finds) {
-    if (std::none_of(distinct.begin(), distinct.end(), [&](const Find& kept) { return is_same_burst(find, kept); })) distinct.push_back(find);
+    if (std::none_of(distinct.begin(), distinct.end(), [&](const Find& kept) { return is_same_burst(find, kept); }))
+      distinct.push_back(find);
   }
-  std::stable_sort(distinct.begin(), distinct.end(), [](const Find& a, const Find& b) { return a.stretch.first < b.stretch.first; });
+  std::stable_sort(distinct.begin(), distinct.end(),
+                   [](const Find& a, const Find& b) { return a.stretch.first < b.stretch.first; });
 
   std::vector<Find> bursts;
   for (const Find& find : distinct) {
-    if (std::any_of(distinct.begin(), distinct.end(), [&](const Find& other) { return is_shadow_of(find, other); })) continue;
-    const auto begun = std::find_if(bursts.rbegin(), bursts.rend(), [&](const Find& earlier) { return goes_on_in(earlier, find); });
+    if (std::any_of(distinct.begin(), distinct.end(), [&](const Find& other) { return is_shadow_of(find, other); }))
+      continue;
+    const auto begun =
+        std::find_if(bursts.rbegin(), bursts.rend(), [&](const Find& earlier) { return goes_on_in(earlier, find); });
     if (begun == bursts.rend()) {
       bursts.push_back(find);
       continue;

@@ -75,7 +75,9 @@ void add_block(std::vector<Burst>& bursts, std::vector<std::size_t>& latest, con
     Burst& joined = bursts[*seen];
     const std::int64_t start = std::min(joined.start, burst.start);
     const std::int64_t end = std::max(joined.start + joined.count, burst.start + burst.count);
-    const auto weight = [](const Burst& part) { return (part.confidence + 0.01) * static_cast<double>(std::min(part.count, kBlockSamples / 2)); };
+    const auto weight = [](const Burst& part) {
+      return (part.confidence + 0.01) * static_cast<double>(std::min(part.count, kBlockSamples / 2));
+    };
     if (weight(burst) > weight(joined)) joined = burst;
     joined.start = start;
     joined.count = end - start;
@@ -85,13 +87,18 @@ void add_block(std::vector<Burst>& bursts, std::vector<std::size_t>& latest, con
 
 // The middle of a burst, at `oversampling` times its bandwidth or up to twice that.
 Result<Channel> read_burst(const Input& input, const Burst& burst, double oversampling, double independent) {
-  const bool is_inside = burst.start >= input.first && burst.count > 0 && burst.count <= input.first + input.count - burst.start;
-  if (!is_inside || !(burst.bandwidth > 0) || !(std::abs(burst.center) <= 1)) return Error{"the burst is not within the capture"};
-  const auto count = static_cast<std::int64_t>(std::min({static_cast<double>(burst.count), independent / burst.bandwidth + 1, double{kBlockSamples}}));
+  const bool is_inside =
+      burst.start >= input.first && burst.count > 0 && burst.count <= input.first + input.count - burst.start;
+  if (!is_inside || !(burst.bandwidth > 0) || !(std::abs(burst.center) <= 1))
+    return Error{"the burst is not within the capture"};
+  const auto count = static_cast<std::int64_t>(
+      std::min({static_cast<double>(burst.count), independent / burst.bandwidth + 1, double{kBlockSamples}}));
   Iq samples(count);
-  if (const Status status = input.read(burst.start + (burst.count - count) / 2, samples); !status) return status.error();
+  if (const Status status = input.read(burst.start + (burst.count - count) / 2, samples); !status)
+    return status.error();
   Channel channel = channel_of(samples, band_of(burst).widened(1.2), oversampling);
-  channel.samples = levelled(mixed_down(channel.samples, (burst.center - channel.center) / channel.rate), 2 * channel.samples.size());
+  channel.samples =
+      levelled(mixed_down(channel.samples, (burst.center - channel.center) / channel.rate), 2 * channel.samples.size());
   return channel;
 }
 
@@ -101,7 +108,8 @@ Status ask_model(const Model& model, const Input& input, Burst& burst) {
   if (!channel) return channel.error();
   const double step = channel->rate / (Model::kOversampling * burst.bandwidth);
   Iq samples(std::max<std::size_t>(whole(length_of(channel->samples) / step), 1));
-  for (std::size_t at = 0; at < samples.size(); ++at) samples[at] = value_at(channel->samples, static_cast<double>(at) * step);
+  for (std::size_t at = 0; at < samples.size(); ++at)
+    samples[at] = value_at(channel->samples, static_cast<double>(at) * step);
   const auto answer = model.classify(samples);
   if (!answer) return answer.error();
   burst.model_label = answer->label;
@@ -113,8 +121,11 @@ Status ask_model(const Model& model, const Input& input, Burst& burst) {
 Result<std::vector<Burst>> scan_block(const Input& input, const Part& block, Iq& samples) {
   samples.resize(block.count);
   if (const Status status = input.read(block.first, samples); !status) return status.error();
-  const auto bad = std::find_if(samples.begin(), samples.end(), [](Complex sample) { return !std::isfinite(sample.real()) || !std::isfinite(sample.imag()); });
-  if (bad != samples.end()) return Error{fmt::format("sample {} is NaN or infinite", block.first + (bad - samples.begin()))};
+  const auto bad = std::find_if(samples.begin(), samples.end(), [](Complex sample) {
+    return !std::isfinite(sample.real()) || !std::isfinite(sample.imag());
+  });
+  if (bad != samples.end())
+    return Error{fmt::format("sample {} is NaN or infinite", block.first + (bad - samples.begin()))};
   std::vector<Burst> bursts;
   for (const Find& find : search_block(samples, input.is_real)) bursts.push_back(burst_of(find, block.first));
   return bursts;
@@ -123,10 +134,11 @@ Result<std::vector<Burst>> scan_block(const Input& input, const Part& block, Iq&
 }  // namespace
 
 Input input_of(std::span<const std::complex<float>> samples, bool is_real) {
-  return {.count = std::ssize(samples), .is_real = is_real, .read = [samples](std::int64_t first, std::span<Complex> into) {
-            std::copy_n(samples.begin() + first, into.size(), into.begin());
-            return Status{};
-          }};
+  return {
+      .count = std::ssize(samples), .is_real = is_real, .read = [samples](std::int64_t first, std::span<Complex> into) {
+        std::copy_n(samples.begin() + first, into.size(), into.begin());
+        return Status{};
+      }};
 }
 
 Result<Scan> scan(const Input& input, const Options& options) {
@@ -138,7 +150,8 @@ Result<Scan> scan(const Input& input, const Options& options) {
   Scan result;
   std::vector<std::size_t> latest;
   for (std::size_t done = 0; done < blocks.size() && result.bursts.size() <= options.most_bursts; done += batch) {
-    if (options.progress && !options.progress(static_cast<double>(done) / length_of(blocks))) return Error{dsp::kCancelled};
+    if (options.progress && !options.progress(static_cast<double>(done) / length_of(blocks)))
+      return Error{dsp::kCancelled};
     std::vector<Result<std::vector<Burst>>> found(std::min(batch, blocks.size() - done));
     parallel_for(found.size(), buffers.size(), [&](std::size_t task, std::size_t worker) {
       found[task] = scan_block(input, blocks[done + task], buffers[worker]);
@@ -148,17 +161,20 @@ Result<Scan> scan(const Input& input, const Options& options) {
       add_block(result.bursts, latest, *bursts);
     }
   }
-  std::stable_sort(result.bursts.begin(), result.bursts.end(), [](const Burst& a, const Burst& b) { return a.start < b.start; });
+  std::stable_sort(result.bursts.begin(), result.bursts.end(),
+                   [](const Burst& a, const Burst& b) { return a.start < b.start; });
   result.is_complete = result.bursts.size() <= options.most_bursts;
   if (!result.is_complete) result.bursts.resize(options.most_bursts);
   for (Burst& burst : result.bursts) {
-    if (const Status status = options.model ? ask_model(*options.model, input, burst) : Status{}; !status) return status.error();
+    if (const Status status = options.model ? ask_model(*options.model, input, burst) : Status{}; !status)
+      return status.error();
   }
   if (options.progress) options.progress(1);
   return result;
 }
 
-Result<std::vector<std::complex<float>>> constellation(const Input& input, const Burst& burst, std::size_t most_points) {
+Result<std::vector<std::complex<float>>> constellation(const Input& input, const Burst& burst,
+                                                       std::size_t most_points) {
   constexpr double kIndependentSamples = 1 << 14;
   auto channel = read_burst(input, burst, 3, kIndependentSamples);
   if (!channel) return channel.error();

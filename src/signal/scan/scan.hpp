@@ -40,7 +40,7 @@ struct Burst {
   double snr_db = 0;     // within the bandwidth
   std::optional<double> symbol_rate;
   Modulation modulation = Modulation::unknown;
-  double confidence = 0;  // from 0 to 1; 0 for `unknown`
+  double confidence = 0;    // from 0 to 1; 0 for `unknown`
   std::string model_label;  // the class as a user's model names it
 };
 
@@ -60,8 +60,8 @@ struct Scan {
 
 Result<Scan> scan(const Input& input, const Options& options = {});
 
-// One point for each symbol of a burst, with timing and carrier recovered and a mean power of 1. A burst that is not PSK
-// or QAM gives its samples, moved to 0 Hz and filtered.
+// One point for each symbol of a burst, with timing and carrier recovered and a mean power of 1. A burst that is not
+// PSK or QAM gives its samples, moved to 0 Hz and filtered.
 Result<std::vector<std::complex<float>>> constellation(const Input& input, const Burst& burst, std::size_t most_points);
 
 }  // namespace warpglass::scan

@@ -19,7 +19,8 @@ using Finds = std::vector<Find>;
 void append(Finds& finds, const Finds& more) { finds.insert(finds.end(), more.begin(), more.end()); }
 
 const Find* main_of(const Finds& finds) {
-  const auto main = std::max_element(finds.begin(), finds.end(), [](const Find& a, const Find& b) { return a.energy() < b.energy(); });
+  const auto main = std::max_element(finds.begin(), finds.end(),
+                                     [](const Find& a, const Find& b) { return a.energy() < b.energy(); });
   return main == finds.end() ? nullptr : &*main;
 }
 
@@ -27,7 +28,8 @@ const Find* main_of(const Finds& finds) {
 // other, which signals that only share the air do not.
 bool is_one_signal(const Find* together, const Find* alone) {
   if (!together || together->verdict.confidence < 0.3) return false;
-  if (together->is(Modulation::am)) return !alone || !alone->is(Modulation::am) || together->band.width() < 20 * alone->band.width();
+  if (together->is(Modulation::am))
+    return !alone || !alone->is(Modulation::am) || together->band.width() < 20 * alone->band.width();
   if (together->is(Modulation::ask)) return !alone || !alone->is(Modulation::ask);
   if (!together->is(Modulation::fsk) && !together->is(Modulation::fm)) return false;
   const bool is_whole_alone = alone && (alone->is(Modulation::fsk) || alone->is(Modulation::fm));
@@ -65,7 +67,8 @@ std::vector<Stretch> scenes_of(const std::vector<Stretch>& busy, const Block& bl
     std::vector<Stretch> joined;
     std::size_t last_size = 0;
     for (const Stretch& next : scenes) {
-      if (joined.empty() || next.first > joined.back().end + bridged * std::max(last_size, next.size())) joined.push_back(next);
+      if (joined.empty() || next.first > joined.back().end + bridged * std::max(last_size, next.size()))
+        joined.push_back(next);
       joined.back().end = std::max(joined.back().end, next.end);
       last_size = next.size();
     }
@@ -93,13 +96,15 @@ Finds transient_finds(const Block& block, const Activity& activity) {
     }
     std::erase_if(busy, [&](const Stretch& tile) {
       const Stretch near{tile.first - std::min(tile.first, block.fft_size), tile.end + block.fft_size};
-      return std::any_of(explained.begin(), explained.end(), [&](const Stretch& known) { return known.overlap(near) > 0; });
+      return std::any_of(explained.begin(), explained.end(),
+                         [&](const Stretch& known) { return known.overlap(near) > 0; });
     });
   }
   for (Find& find : all) find.origin = Origin::transient;
   // Noise that rises for good, or in audio at all, is the receiver's gain or its squelch.
   std::erase_if(all, [&](const Find& find) {
-    const bool is_open_ended = find.stretch.first < block.fft_size || find.stretch.end + block.fft_size > block.samples.size();
+    const bool is_open_ended =
+        find.stretch.first < block.fft_size || find.stretch.end + block.fft_size > block.samples.size();
     const double rise = 1 + find.power / (find.noise * find.band.width());
     const double independent = std::max(static_cast<double>(find.stretch.size()) * find.band.width() / 2, 1.0);
     return (find.verdict.is_noise_like && (block.is_real || is_open_ended)) || rise < chance_level(independent, 7);
@@ -113,13 +118,16 @@ Finds finds_above(const Block& block, const Density& floor, double shelf) {
   noise.averages = HUGE_VAL;
   const double faintest = kFaintestSteadyLine * quantile(floor.bins, 0.5) * floor.everything().width();
   std::vector<FoundBand> bands = find_bands(floor, noise);
-  const auto is_spur = [&](const FoundBand& found) { return found.power < faintest && found.band.width() < 8 * floor.step(); };
+  const auto is_spur = [&](const FoundBand& found) {
+    return found.power < faintest && found.band.width() < 8 * floor.step();
+  };
   // Beside something stronger, faint lines may be its sidebands.
   if (std::all_of(bands.begin(), bands.end(), is_spur)) return {};
 
   Finds finds = search_bands(block, {0, block.samples.size()}, std::move(bands), noise);
   std::erase_if(finds, [&](const Find& find) {
-    const bool is_offset = std::abs(find.verdict.carrier.value_or(1)) * length_of(block.samples) < 1 && find.is(Modulation::cw);
+    const bool is_offset =
+        std::abs(find.verdict.carrier.value_or(1)) * length_of(block.samples) < 1 && find.is(Modulation::cw);
     const bool is_faint = find.power < faintest && find.band.width() < 8 * floor.step() && !find.verdict.symbol_rate;
     return find.verdict.is_noise_like || is_offset || is_faint;
   });
@@ -142,7 +150,9 @@ Finds steady_finds(const Block& block, const Density& floor) {
     std::erase_if(finds, is_on_a_pedestal);
     const Finds lower = finds;
     for (const Find& high : higher) {
-      const auto covers = [&](const Find& low) { return high.band.overlap(low.band) > 0 && high.stretch.overlap(low.stretch) > 0; };
+      const auto covers = [&](const Find& low) {
+        return high.band.overlap(low.band) > 0 && high.stretch.overlap(low.stretch) > 0;
+      };
       if (std::none_of(lower.begin(), lower.end(), covers)) finds.push_back(high);
     }
   }
@@ -155,7 +165,8 @@ Finds quieting_finds(const Block& block) {
   const Density density = density_of(block.samples, true, block.fft_size);
   const Density silence = density.flat(0);
   const Band heard = occupied_band(density, silence, density.everything(), 0.998, Carrier::counted);
-  const Band treble{std::min(occupied_band(density, silence, heard, 0.8, Carrier::counted).high, 0.75 * heard.high), heard.high};
+  const Band treble{std::min(occupied_band(density, silence, heard, 0.8, Carrier::counted).high, 0.75 * heard.high),
+                    heard.high};
   Finds finds;
   for (const Level& level : joined_within(find_levels(block.samples, {0, block.samples.size()}, treble), 2)) {
     if (static_cast<double>(level.stretch.size()) * heard.width() < 64) continue;
@@ -176,7 +187,8 @@ Finds quieting_finds(const Block& block) {
 std::vector<Find> search_block(std::span<Complex> samples, bool is_real) {
   if (samples.size() < kShortestBlock) return {};
   float largest = 0;
-  for (const Complex sample : samples) largest = std::max(largest, std::max(std::abs(sample.real()), std::abs(sample.imag())));
+  for (const Complex sample : samples)
+    largest = std::max(largest, std::max(std::abs(sample.real()), std::abs(sample.imag())));
   if (largest < std::numeric_limits<float>::min()) return {};
   // Eighth powers must stay within a float, whatever the file's unit is.
   const float gain = 1 / largest;

@@ -5,9 +5,9 @@
 namespace warpglass::scan {
 namespace {
 
-constexpr double kSameBurstRatio = 3;  // of the power of two stretches that touch
+constexpr double kSameBurstRatio = 3;   // of the power of two stretches that touch
 constexpr double kDeepestBurst = 1e-3;  // of the strongest in the stretch
-constexpr double kLongestPause = 20;   // in symbols, within one message
+constexpr double kLongestPause = 20;    // in symbols, within one message
 constexpr std::size_t kMostPieces = 4000;
 
 using Pulses = std::span<const Level>;
@@ -19,7 +19,9 @@ std::vector<Pulses> split_at_gaps(Pulses pulses, double longest) {
   std::vector<Pulses> parts;
   std::size_t first = 0;
   for (std::size_t next = 1; next <= pulses.size(); ++next) {
-    if (next < pulses.size() && static_cast<double>(pulses[next].stretch.first - pulses[next - 1].stretch.end) <= longest) continue;
+    if (next < pulses.size() &&
+        static_cast<double>(pulses[next].stretch.first - pulses[next - 1].stretch.end) <= longest)
+      continue;
     parts.push_back(pulses.subspan(first, next - first));
     first = next;
   }
@@ -28,7 +30,8 @@ std::vector<Pulses> split_at_gaps(Pulses pulses, double longest) {
 
 class BandSearch {
  public:
-  BandSearch(const Block& block, const Band& band, Density noise) : block_(block), band_(band), noise_(std::move(noise)) {}
+  BandSearch(const Block& block, const Band& band, Density noise)
+      : block_(block), band_(band), noise_(std::move(noise)) {}
 
   std::vector<Find> run(const Stretch& stretch) {
     const std::vector<Level> pulses = pulses_in(stretch);
@@ -61,9 +64,11 @@ class BandSearch {
 
   // Pulses that are modulated within are packets. Those that are not may be the marks of one message.
   void add_train(Pulses train) {
-    const Level& main = *std::max_element(train.begin(), train.end(), [](const Level& a, const Level& b) { return a.energy() < b.energy(); });
+    const Level& main = *std::max_element(train.begin(), train.end(),
+                                          [](const Level& a, const Level& b) { return a.energy() < b.energy(); });
     const auto sample = measured(main.stretch);
-    const bool are_packets = sample && sample->verdict.symbol_rate && !sample->is(Modulation::ask) && sample->verdict.confidence > 0.5;
+    const bool are_packets =
+        sample && sample->verdict.symbol_rate && !sample->is(Modulation::ask) && sample->verdict.confidence > 0.5;
     if (train.size() > 1 && !are_packets) {
       const auto whole_train = measured(extent_of(train));
       if (whole_train && whole_train->is(Modulation::ask)) return add_messages(train, *whole_train);
@@ -79,7 +84,8 @@ class BandSearch {
   // The messages of different transmitters share no clock, and can only be read apart.
   bool split_at_longest_gaps(Pulses train) {
     std::size_t longest = 0;
-    for (std::size_t at = 1; at < train.size(); ++at) longest = std::max(longest, train[at].stretch.first - train[at - 1].stretch.end);
+    for (std::size_t at = 1; at < train.size(); ++at)
+      longest = std::max(longest, train[at].stretch.first - train[at - 1].stretch.end);
     const auto parts = split_at_gaps(train, 0.5 * static_cast<double>(longest));
     if (parts.size() == 1 || 6 * parts.size() > train.size()) return false;
     for (const Pulses part : parts) add_train(part);

@@ -48,7 +48,9 @@ double central_moment(WaveView values, bool is_fourth) {
 
 }  // namespace
 
-double mean(WaveView values) { return std::accumulate(values.begin(), values.end(), 0.0) / std::max(length_of(values), 1.0); }
+double mean(WaveView values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / std::max(length_of(values), 1.0);
+}
 
 double variance(WaveView values) { return central_moment(values, false); }
 
@@ -103,7 +105,8 @@ Iq moving_mean(IqView samples, std::size_t window) { return sliding_mean<std::co
 Iq levelled(IqView samples, std::size_t window) {
   const Wave level = moving_mean(powers(samples), window);
   Iq result(samples.size());
-  for (std::size_t at = 0; at < samples.size(); ++at) result[at] = level[at] > 0 ? samples[at] / std::sqrt(level[at]) : 0;
+  for (std::size_t at = 0; at < samples.size(); ++at)
+    result[at] = level[at] > 0 ? samples[at] / std::sqrt(level[at]) : 0;
   return result;
 }
 

@@ -1,0 +1,1 @@
+warpglass_library(capture_samples SOURCES capture_samples.cpp USES warpglass_captures warpglass_scan)
