@@ -89,8 +89,13 @@ Status add_clock(const Reader& reader, DeviceId device, StepPhase& phase) {
 // Each stage needs what the one before it found: the totals, then the steps, then what happened within them.
 class Gathering {
  public:
-  Gathering(const Reader& reader, TimeRange window, Facts& facts)
-      : reader_(reader), window_(window), facts_(facts), words_(reader.catalog()), places_(reader.catalog()) {}
+  Gathering(const Reader& reader, TimeRange window, const IdleListener& on_idle, Facts& facts)
+      : reader_(reader),
+        window_(window),
+        on_idle_(on_idle),
+        facts_(facts),
+        words_(reader.catalog()),
+        places_(reader.catalog()) {}
 
   Status run() {
     auto totals = add_up(reader_, words_, places_, window_);
@@ -119,7 +124,7 @@ class Gathering {
     const TimeRange all = facts_.totals.extent.value_or(window_);
     const SteadyPart steady = steady_part(facts_.steps, device_ ? device_->extent.value_or(all) : all);
     if (device_) facts_.judged = {.device = device_->id, .range = steady.range};
-    RunFold fold{words_, places_, facts_.totals, steady, device_ ? device_->id : DeviceId{}, waits_};
+    RunFold fold{words_, places_, facts_.totals, steady, device_ ? device_->id : DeviceId{}, waits_, on_idle_};
     const Query query{.range = window_};
     Status status = for_each_merged([&](const auto& row) { fold.add(row); }, reader_.spans(query),
                                     reader_.events(query), reader_.samples(query));
@@ -141,6 +146,7 @@ class Gathering {
 
   const Reader& reader_;
   TimeRange window_;
+  const IdleListener& on_idle_;
   Facts& facts_;
   Vocabulary words_;
   Places places_;
@@ -185,7 +191,7 @@ const IdleFacts* Facts::idle_on(DeviceId device) const {
 Result<Analysis> analyse(const Reader& reader, const AnalysisOptions& options) {
   const Catalog& catalog = reader.catalog();
   Analysis analysis;
-  analysis.origin = start_of(reader);
+  analysis.origin = options.origin ? *options.origin : start_of(reader);
   const auto window = window_of(options, analysis.origin);
   if (!window) return window.error();
   if (options.from || options.to) analysis.window = *window;
@@ -193,7 +199,7 @@ Result<Analysis> analyse(const Reader& reader, const AnalysisOptions& options) {
       is_set(catalog.sources.find([](const Source& source) { return source.kind == SourceKind::process; }));
   analysis.processes = {catalog.processes.begin(), catalog.processes.end()};
   analysis.problems = {catalog.problems.begin(), catalog.problems.end()};
-  if (const Status status = Gathering{reader, *window, analysis}.run(); !status) return status.error();
+  if (const Status status = Gathering{reader, *window, options.on_idle, analysis}.run(); !status) return status.error();
 
   analysis.findings = findings_of(analysis);
   analysis.verdict = verdict_of(analysis, analysis.findings);

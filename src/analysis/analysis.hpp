@@ -11,6 +11,8 @@ struct AnalysisOptions {
   // From the start of the recording.
   std::optional<Duration> from;
   std::optional<Duration> to;
+  std::optional<Time> origin;  // stands in for the start, for a recording that has lost its first rows
+  IdleListener on_idle;
 };
 
 // What tracing probably added to a run that we recorded, as shares of its time.

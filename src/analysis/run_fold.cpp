@@ -34,7 +34,7 @@ std::optional<HotPlace> hottest(const std::map<PlaceId, std::int64_t>& samples, 
 }  // namespace
 
 RunFold::RunFold(const Vocabulary& words, Places& places, const Totals& totals, const SteadyPart& steady,
-                 DeviceId judged, const RequestWaits& waits)
+                 DeviceId judged, const RequestWaits& waits, const IdleListener& on_idle)
     : words_(words),
       places_(places),
       totals_(totals),
@@ -51,7 +51,7 @@ RunFold::RunFold(const Vocabulary& words, Places& places, const Totals& totals, 
     TimeRange limits = *device.extent;
     // A step that the program marks may begin before its first work.
     if (device.id == judged) limits.start = std::min(limits.start, steady.range.start);
-    auto& fold = idle_[index_of(device.id)] = std::make_unique<IdleFold>(words, device, steady, waits, limits);
+    auto& fold = idle_[index_of(device.id)] = std::make_unique<IdleFold>(words, device, steady, waits, limits, on_idle);
     for (const TrackId thread : threads_feeding(device, words.catalog()))
       fed_by_[index_of(thread)].push_back(fold.get());
   }

@@ -13,7 +13,7 @@ class RunFold {
  public:
   // All must outlive the fold.
   RunFold(const Vocabulary& words, Places& places, const Totals& totals, const SteadyPart& steady, DeviceId judged,
-          const RequestWaits& waits);
+          const RequestWaits& waits, const IdleListener& on_idle);
 
   void add(const Span& span);
   void add(const Event& event);

@@ -13,6 +13,7 @@ namespace {
 // A roll-up costs about as much as five spans. A chunk with too few rows to need one is folded when it is read.
 constexpr std::int64_t kRowsPerBucket = 128;
 constexpr std::int64_t kLeastBuckets = 2;
+constexpr std::size_t kUsualSeries = 32;
 constexpr std::string_view kSeriesPrefix = "series.";
 
 // Replaces the times and link of each span by their difference from a prediction, or restores them. A span tends to
@@ -221,6 +222,7 @@ Status decode_chunk(const ChunkInfo& info, std::string_view data, const Catalog&
     if (!is_set(series) || !catalog.series.holds(series)) return damaged_chunk("a column is of no known series");
     columns[series] = name;
   }
+  for (Sample& row : rows) row.values.reserve(std::min(columns.size(), kUsualSeries));
   std::vector<double> values;
   for (const auto& [series, name] : columns) {
     if (auto status = reader->read(name, values); !status) return status;

@@ -9,6 +9,11 @@ namespace warpglass {
 class Recording final : public Reader {
  public:
   static Result<Recording> open(std::shared_ptr<ChunkSource> source);
+  // Some of a source's chunks, whose catalog is known already.
+  Recording(std::shared_ptr<ChunkSource> source, std::vector<ChunkInfo> chunks, Catalog catalog);
+
+  const std::shared_ptr<ChunkSource>& source() const { return source_; }
+  const std::vector<ChunkInfo>& chunks() const { return chunks_; }
 
   const Catalog& catalog() const override { return catalog_; }
   Rows<Span> spans(const Query& query) const override;
@@ -22,8 +27,6 @@ class Recording final : public Reader {
   std::int64_t row_count() const;
 
  private:
-  Recording(std::shared_ptr<ChunkSource> source, std::vector<ChunkInfo> chunks, Catalog catalog);
-
   std::vector<ChunkInfo> chunks_of(std::string_view table, TimeRange range) const;
   template <class Row>
   Rows<Row> rows_of(std::string_view table, const Query& query) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 
 #include "analysis/finding.hpp"
 
@@ -28,6 +29,9 @@ constexpr auto enum_names(IdleCause) {
                     "pageable-copy", "allocator",      "code-loading",    "dispatch",      "no-requests",
                     "start-up",      "pause",          "wind-down",       "unexplained"};
 }
+
+// Told of each stretch of a device's idle time, as it is booked.
+using IdleListener = std::function<void(DeviceId, IdleCause, TimeRange)>;
 
 // One value for each name of an enum.
 template <NamedEnum Enum, class Value>

@@ -35,13 +35,13 @@ CopyClass class_of_copy(CopyKind kind, std::int64_t bytes, Duration duration) {
 }
 
 IdleFold::IdleFold(const Vocabulary& words, const DeviceTotals& device, const SteadyPart& steady,
-                   const RequestWaits& waits, TimeRange from)
+                   const RequestWaits& waits, TimeRange from, const IdleListener& on_idle)
     : words_(words),
       steady_(steady),
       waits_(waits),
       limits_(from),
       host_(words.catalog()),
-      ledger_(steady, device.extent.value_or(from), blind_time(device)),
+      ledger_(steady, device.extent.value_or(from), blind_time(device), device.id, on_idle),
       judge_(ledger_, host_, steady, !device.launching_threads.empty(), small_copies_abound(device)),
       facts_{.device = device.id},
       busy_until_(from.start) {}

@@ -12,7 +12,7 @@ namespace warpglass {
 class IdleFold {
  public:
   IdleFold(const Vocabulary& words, const DeviceTotals& device, const SteadyPart& steady, const RequestWaits& waits,
-           TimeRange from);
+           TimeRange from, const IdleListener& on_idle);
   IdleFold(const IdleFold&) = delete;
 
   void add_work(const Span& work, const HostCall* launch);

@@ -21,7 +21,18 @@ void IdleLedger::begin_gap(TimeRange gap, bool before_upload) {
   in_stalled_step_ = steady_.stalled.holds(last);
 }
 
-Duration IdleLedger::seen_in_span(TimeRange stretch) const { return seen(cut_to(stretch, span_)); }
+void IdleLedger::book(IdleCause cause, TimeRange stretch) {
+  stretch = cut_to(stretch, span_);
+  whole_span_[cause] += seen(stretch);
+  if (!listener_) return;
+  const std::vector<TimeRange>& blind = blind_.ranges();
+  auto next = std::partition_point(blind.begin(), blind.end(), [&](TimeRange r) { return r.end <= stretch.start; });
+  for (; next != blind.end() && next->start < stretch.end; ++next) {
+    if (next->start > stretch.start) listener_(device_, cause, {stretch.start, next->start});
+    stretch.start = next->end;
+  }
+  if (stretch.start < stretch.end) listener_(device_, cause, stretch);
+}
 
 Duration IdleLedger::charge(IdleCause cause, TimeRange stretch, const HostClue& clue) {
   if (stretch.end <= stretch.start) return {};
@@ -29,18 +40,18 @@ Duration IdleLedger::charge(IdleCause cause, TimeRange stretch, const HostClue& 
   const TimeRange within = cut_to(stretch, range);
   const auto outside = [&](IdleCause phase) { return cause == IdleCause::no_requests ? cause : phase; };
   if (within != stretch) {
-    whole_span_[outside(IdleCause::start_up)] += seen_in_span({stretch.start, std::min(stretch.end, range.start)});
-    whole_span_[outside(IdleCause::wind_down)] += seen_in_span({std::max(stretch.start, range.end), stretch.end});
+    book(outside(IdleCause::start_up), {stretch.start, std::min(stretch.end, range.start)});
+    book(outside(IdleCause::wind_down), {std::max(stretch.start, range.end), stretch.end});
   }
   if (!counts_) {
     // A step that the tracer saw only in part is left out too, but it is no pause.
-    whole_span_[blind_.empty() ? outside(IdleCause::pause) : cause] += seen_in_span(within);
+    book(blind_.empty() ? outside(IdleCause::pause) : cause, within);
     return {};
   }
 
   const IdleCause booked = outside(booked_as(cause));
   const Duration time = seen(within);
-  whole_span_[booked] += seen_in_span(within);
+  book(booked, within);
   Tally& tally = tallies_[booked];
   IdleShare& share = tally.share;
   share.time += time;

@@ -40,8 +40,8 @@ class Votes {
 // Books each stretch of one device's idle time to one cause.
 class IdleLedger {
  public:
-  IdleLedger(const SteadyPart& steady, TimeRange span, Intervals blind)
-      : steady_(steady), span_(span), blind_(std::move(blind)) {}
+  IdleLedger(const SteadyPart& steady, TimeRange span, Intervals blind, DeviceId device, const IdleListener& listener)
+      : steady_(steady), span_(span), blind_(std::move(blind)), device_(device), listener_(listener) {}
 
   void begin_gap(TimeRange gap, bool before_upload);
   // A stretch of that gap. Gives the time that counted for the steady part.
@@ -60,12 +60,14 @@ class IdleLedger {
     Votes<NameId> states;
   };
 
-  Duration seen_in_span(TimeRange stretch) const;
+  void book(IdleCause cause, TimeRange stretch);
   IdleCause booked_as(IdleCause cause) const { return in_stalled_step_ ? IdleCause::periodic_stall : cause; }
 
   const SteadyPart& steady_;
   TimeRange span_;
   Intervals blind_;
+  DeviceId device_;
+  const IdleListener& listener_;
   TimeRange gap_;
   bool before_upload_ = false;
   bool counts_ = false;
