@@ -5,6 +5,7 @@
 #include "base/units.hpp"
 #include "capture/program.hpp"
 #include "cli/settings_file.hpp"
+#include "cli/site_options.hpp"
 #include "cli/terminal.hpp"
 #include "server/serve.hpp"
 
@@ -23,13 +24,17 @@ Result<Webhook> parse_webhook(std::string_view text) {
 class ServeCommand final : public Command {
  public:
   Usage usage() const override {
-    return {.name = "serve",
-            .summary = "Stay on: Prometheus metrics, a status page, alerts and a flight recorder",
-            .examples =
-                "The first line of output is the status page's address. /metrics and /healthz need no token.\n\n"
-                "  warpglass serve --listen 0.0.0.0 --port 9400 --dcgm-names\n"
-                "  warpglass serve --alert 'temperature_celsius > 85 for 30s' --webhook https://example.org/hook",
-            .most_operands = 0};
+    return {
+        .name = "serve",
+        .operands = "[FILE [OTHER]]",
+        .summary = "The dashboard, of a file or of this machine; with Prometheus metrics, alerts and a flight recorder",
+        .examples =
+            "The first line of output is the dashboard's address. /metrics and /healthz need no token.\n\n"
+            "  warpglass serve train.warp\n"
+            "  warpglass serve before.warp after.warp\n"
+            "  warpglass serve --listen 0.0.0.0 --port 9400 --dcgm-names\n"
+            "  warpglass serve --alert 'temperature_celsius > 85 for 30s' --webhook https://example.org/hook",
+        .most_operands = 2};
   }
 
   std::vector<Option> options() override {
@@ -45,26 +50,44 @@ class ServeCommand final : public Command {
     return all;
   }
 
-  Result<int> run(const std::vector<std::string>&) override {
+  Result<int> run(const std::vector<std::string>& files) override {
     if (const Status read = config_ ? read_settings_file(*config_, settings(), given_) : Status{}; !read)
       return read.error();
+    if (const Status apt = files.empty() ? Status{} : check_file_options(); !apt) return apt.error();
     options_.has_counters = !no_counters_;
     if (no_tracing_) options_.watch.overhead_pct.reset();
-    const Status served = serve(
-        options_, [](const std::string& address) { return print(address + "\n"); },
-        [](std::string_view label, const Error& error) { remark(label, error); });
+    const auto on_ready = [](const SiteAddresses& addresses) {
+      return print(addresses.full + "\n" + more_addresses(addresses));
+    };
+    const Status served =
+        files.empty()
+            ? serve(options_, on_ready, [](std::string_view label, const Error& error) { remark(label, error); })
+            : serve_recordings(options_.site, files, on_ready);
     if (!served) remark("error", served.error());
     end_like({.code = served ? kDone : kBadInput});
   }
 
  private:
   std::vector<Option> settings() {
+    std::vector<Option> all = site_options(options_.site);
+    for (Option& each : machine_settings()) all.push_back(std::move(each));
+    return all;
+  }
+
+  // A settings file may hold them, as it serves both uses.
+  Status check_file_options() {
+    for (const Option& each : machine_settings()) {
+      if (given_.contains(each.names))
+        return Error{each.names + " is for watching this machine, and does nothing for a file",
+                     "leave out one of them"};
+    }
+    return {};
+  }
+
+  std::vector<Option> machine_settings() {
     FlightOptions& flight = options_.watch.flight;
     return {
-        option("--listen", "ADDRESS", "0.0.0.0 or :: opens it to the network (127.0.0.1)", options_.address, some_text),
-        option("-p,--port", "N", "0 takes a free one (0)", options_.port, integer_between(0, UINT16_MAX)),
-        {"--allow-host", "NAME", "Another name that requests may come under; may be repeated",
-         [this](std::string_view name) { return add_host(name); }, true},
+        history_option(options_.history_bytes, "32MiB"),
         flag("--dcgm-names", "Add dcgm-exporter's metrics, for the dashboards made for it", options_.has_dcgm_names),
         option("--period", "TIME", "Between readings of the fastest sensors (100ms)", options_.period,
                duration_between(100ms, 10s)),
@@ -83,13 +106,6 @@ class ServeCommand final : public Command {
         option("--incident-folder", "FOLDER", "Where to (~/.local/state/warpglass)", flight.folder.folder, some_text),
         option("--incident-quota", "SIZE", "Past this the oldest are deleted; 0 saves none (1GB)",
                flight.folder.quota_bytes, parse_size)};
-  }
-
-  Status add_host(std::string_view name) {
-    const auto url = net::parse_url("http://" + std::string(name));
-    if (!url || url->target != "/") return Error{fmt::format("'{}' is not a host's name", name)};
-    options_.allowed_hosts.emplace_back(name);
-    return {};
   }
 
   Status add_alert(std::string_view text) {

@@ -24,11 +24,13 @@ constexpr Duration kLongestFlush = 3s;
 
 }  // namespace
 
-Recorder::Recorder(wire::Listener listener, std::string path, const RecorderOptions& options, Warn warn)
+Recorder::Recorder(wire::Listener listener, std::string path, const RecorderOptions& options, Warn warn,
+                   LiveOutlet* outlet)
     : options_(options),
       warn_(std::move(warn)),
       path_(std::move(path)),
-      receiver_(std::move(listener), builder_, directory_, *this),
+      tap_(builder_, outlet),
+      receiver_(std::move(listener), tap_, directory_, *this),
       start_(now() + options.delay) {
   // Under `warpglass env`, the driver would load a tracer into us when the counters start.
   unsetenv("CUDA_INJECTION64_PATH");
@@ -68,9 +70,9 @@ void Recorder::on_device_in_use(DeviceId device, const std::string& cupti_path) 
 }
 
 void Recorder::start_samplers() {
-  stacks_.emplace(builder_, options_.stacks,
+  stacks_.emplace(tap_, options_.stacks,
                   [this](ProcessId process, std::int64_t tid) { return directory_.thread(process, tid); });
-  sampler_.emplace(builder_, directory_.host(), options_.sampler);
+  sampler_.emplace(tap_, directory_.host(), options_.sampler);
   for (const auto& action : std::exchange(after_delay_, {})) action();
 }
 
@@ -115,13 +117,16 @@ Duration Recorder::step() {
     sampler_->drain();
     stacks_->drain();
     pass_on_warnings();
+    if (tap_.is_watched()) receiver_.extend_coverage(now() - kWatermarkLag);
   }
+  if (sampler_ && tap_.is_watched()) sampler_->drain();
+  tap_.publish();
   if (now() >= next_commit_) {
     next_commit_ = now() + kCommitInterval;
     receiver_.extend_coverage(now() - kWatermarkLag);
     builder_.commit(now() - kWatermarkLag);
   }
-  return has_more ? Duration{} : kPollInterval;
+  return has_more ? Duration{} : tap_.is_watched() ? kLiveInterval : kPollInterval;
 }
 
 bool Recorder::is_over() const { return options_.duration && now() >= start_ + *options_.duration; }
@@ -150,6 +155,7 @@ Result<Recorded> Recorder::finish() {
   let_tracers_flush();
   receiver_.finish();
   apply_saved_ceilings(catalog());
+  tap_.publish_all();
   builder_.commit();
   if (file_) {
     if (const Status status = file_->finish(); !status) warn_(status.error().while_doing(path_ + " is incomplete"));

@@ -7,6 +7,7 @@
 #include "capture/receiver.hpp"
 #include "capture/stacks/stack_sampler.hpp"
 #include "capture/trace_schedule.hpp"
+#include "engine/live/live_tap.hpp"
 #include "sensors/sampler.hpp"
 #include "store/file_writer.hpp"
 #include "store/memory_chunks.hpp"
@@ -35,8 +36,9 @@ struct Recorded {
 // Wires the tracers, the stacks and the sensors of this host to one recording. For one thread, which calls `step`.
 class Recorder final : CaptureObserver {
  public:
-  // With no path, or one that fails, the recording is kept in memory.
-  Recorder(wire::Listener listener, std::string path, const RecorderOptions& options, Warn warn);
+  // With no path, or one that fails, the recording is kept in memory. The outlet, if any, is given every row too.
+  Recorder(wire::Listener listener, std::string path, const RecorderOptions& options, Warn warn,
+           LiveOutlet* outlet = nullptr);
 
   Catalog& catalog() { return builder_.catalog(); }
   const Receiver& receiver() const { return receiver_; }
@@ -70,6 +72,7 @@ class Recorder final : CaptureObserver {
   std::unique_ptr<FileWriter> file_;
   std::shared_ptr<MemoryChunks> memory_;
   RecordingBuilder builder_{open_output()};
+  LiveTap tap_;
   ProcessDirectory directory_{builder_.catalog()};
   Receiver receiver_;
 

@@ -76,7 +76,8 @@ Expected<Ending, StartFailure> run_program(const std::vector<std::string>& comma
   }
   std::optional<Result<Recorded>> recorded;
   try {
-    Recorder recorder{std::move(*listener), *path, options.recorder, warn};
+    Recorder recorder{std::move(*listener), *path, options.recorder, warn,
+                      options.on_started ? options.on_started() : nullptr};
     recorded = record(*program, recorder, injection->warnings);
   } catch (const std::exception& exception) {
     recorded = Error{std::string("the recorder stopped: ") + exception.what()};

@@ -23,13 +23,6 @@ constexpr std::uint32_t kMostHeaderBytes = 64 << 10;
 constexpr std::size_t kReadBytes = 64 << 10;
 constexpr Duration kStopCheckInterval = std::chrono::milliseconds{50};
 
-std::string base64(std::string_view bytes) {
-  std::string text(bytes.size() / 3 * 4 + 5, '\0');
-  text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                              reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size())));
-  return text;
-}
-
 std::string request_text(const Url& url, const Request& request) {
   std::string text = fmt::format("{} {} HTTP/1.1\r\nhost: {}\r\nuser-agent: warpglass\r\nconnection: close\r\n",
                                  request.method, url.target, url.authority());

@@ -2,6 +2,7 @@
 
 #include <arpa/inet.h>
 #include <fmt/core.h>
+#include <openssl/evp.h>
 
 #include <algorithm>
 #include <cctype>
@@ -102,6 +103,13 @@ std::string percent_encoded(std::string_view text) {
   for (const unsigned char letter : text)
     encoded += is_unreserved(letter) ? std::string(1, static_cast<char>(letter)) : fmt::format("%{:02X}", letter);
   return encoded;
+}
+
+std::string base64(std::string_view bytes) {
+  std::string text(bytes.size() / 3 * 4 + 5, '\0');
+  text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                              reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size())));
+  return text;
 }
 
 std::optional<std::string> query_parameter(std::string_view target, std::string_view name) {

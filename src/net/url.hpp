@@ -31,6 +31,7 @@ std::string host_of(std::string_view authority);
 bool is_ip_address(const std::string& host);
 
 std::string percent_encoded(std::string_view text);
+std::string base64(std::string_view bytes);
 std::optional<std::string> query_parameter(std::string_view target, std::string_view name);
 
 }  // namespace warpglass::net

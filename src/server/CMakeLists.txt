@@ -1,6 +1,8 @@
 warpglass_library(server
-  SOURCES dcgm_metrics.cpp exposition.cpp metrics.cpp routes.cpp serve.cpp status_page.cpp
-  USES warpglass_watch)
+  SOURCES dcgm_metrics.cpp exposition.cpp metrics.cpp routes.cpp serve.cpp serve_files.cpp served_run.cpp site.cpp
+          status_page.cpp watch_routes.cpp
+  USES warpglass_feed warpglass_watch
+  PRIVATE_USES warpglass_web)
 
 warpglass_tests(server SOURCES server_test.cpp USES warpglass_server)
 

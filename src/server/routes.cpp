@@ -2,88 +2,99 @@
 
 #include <algorithm>
 
-#include "base/proc.hpp"
+#include "base/decimal.hpp"
 #include "base/text.hpp"
 #include "net/url.hpp"
-#include "server/metrics.hpp"
-#include "server/status_page.hpp"
+#include "net/websocket.hpp"
+#include "web_files.hpp"
 
 namespace warpglass {
 namespace {
 
-net::Response reply(int status, std::string body, std::string type = "text/plain; charset=utf-8") {
-  return {status,
-          {{"content-type", std::move(type)},
-           {"cache-control", "no-store"},
-           {"x-content-type-options", "nosniff"},
-           {"referrer-policy", "no-referrer"},
-           {"content-security-policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'"}},
-          std::move(body)};
+constexpr std::string_view kProtocol = "warpglass.v1";
+constexpr std::string_view kPagePolicy =
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+std::string type_of_file(std::string_view name) {
+  if (name.ends_with(".js")) return "text/javascript; charset=utf-8";
+  if (name.ends_with(".css")) return "text/css; charset=utf-8";
+  return name.ends_with(".svg") ? "image/svg+xml" : "text/html; charset=utf-8";
 }
 
-// In a time that does not tell how much of a guess was right.
-bool is_secret(std::string_view guess, std::string_view secret) {
-  if (guess.size() != secret.size()) return false;
-  unsigned difference = 0;
-  for (std::size_t at = 0; at < secret.size(); ++at) difference |= static_cast<unsigned char>(guess[at] ^ secret[at]);
-  return difference == 0;
+net::Response page_file(std::string_view name, std::string text) {
+  net::Response response = net::reply(200, std::move(text), type_of_file(name));
+  for (auto& [header, value] : response.headers) {
+    if (header == "content-security-policy") value = kPagePolicy;
+  }
+  return response;
+}
+
+bool speaks_our_version(std::string_view offered) {
+  const auto names = split(offered, ',');
+  return std::any_of(names.begin(), names.end(), [](std::string_view name) { return trimmed(name) == kProtocol; });
 }
 
 }  // namespace
 
-Routes::Routes(const Watch& watch, Access access, bool has_dcgm_names)
-    : watch_(watch), access_(std::move(access)), has_dcgm_names_(has_dcgm_names) {}
-
-// A web page can point a name of its own at our address, and then read what it asks for under that name.
-bool Routes::is_host_allowed(const net::Request& request, bool is_open_route) const {
-  const std::vector<std::string>& allowed = access_.allowed_hosts;
-  // Prometheus finds hosts under names that they do not know, and these routes are open to the network anyway.
-  if (is_open_route && !access_.is_loopback && allowed.empty()) return true;
-  const std::string host = net::host_of(net::header_of(request.headers, "host"));
-  return net::is_ip_address(host) || host == "localhost" || host == lowercased(host_name()) ||
-         std::any_of(allowed.begin(), allowed.end(),
-                     [&](const std::string& name) { return net::host_of(name) == host; });
+const Mount* Routes::mount_for(std::string_view path) const {
+  const auto found = std::find_if(content_.mounts.begin(), content_.mounts.end(), [&](const Mount& mount) {
+    return mount.path.ends_with('/') ? path.starts_with(mount.path) : path == mount.path;
+  });
+  return found == content_.mounts.end() ? nullptr : &*found;
 }
 
-bool Routes::has_token(const net::Request& request) const {
-  const auto cookies = split(net::header_of(request.headers, "cookie"), ';');
-  return is_secret(net::query_parameter(request.target, "token").value_or(""), access_.token) ||
-         is_secret(net::header_of(request.headers, "authorization"), "Bearer " + access_.token) ||
-         std::any_of(cookies.begin(), cookies.end(), [&](std::string_view cookie) {
-           return is_secret(trimmed(cookie), access_.cookie + "=" + access_.token);
-         });
-}
-
-net::Response Routes::metrics(const WatchView& view) const {
-  Exposition out;
-  add_metrics(view, out);
-  if (has_dcgm_names_) add_dcgm_metrics(view.machine, out);
-  return reply(200, out.text(), "text/plain; version=0.0.4; charset=utf-8");
-}
-
-net::Response Routes::page(const WatchView& view) const {
-  net::Response response = reply(200, status_page(view, watch_.day()), "text/html; charset=utf-8");
-  response.headers.emplace_back("set-cookie", access_.cookie + "=" + access_.token + "; HttpOnly; SameSite=Strict");
+net::Response Routes::open_feed(const net::Request& request, net::Role role) const {
+  const auto number = parse_integer(net::query_parameter(request.target, "recording").value_or("0"));
+  if (!number || *number < 0 || *number >= std::ssize(content_.feeds))
+    return net::reply(404, "There is no such recording.\n");
+  const std::string_view offered = net::header_of(request.headers, "sec-websocket-protocol");
+  if (!offered.empty() && !speaks_our_version(offered))
+    return net::reply(400, "This server speaks " + std::string(kProtocol) + ".\n");
+  net::Response response{.status = 101};
+  if (!offered.empty()) response.headers.emplace_back("sec-websocket-protocol", kProtocol);
+  response.upgrade = [&open = content_.feeds[*number], role](std::shared_ptr<net::WebSocket> socket) {
+    return open(std::move(socket), role);
+  };
   return response;
 }
 
-net::Response Routes::answer(const net::Request& request, Time time) const {
+net::Response Routes::page(net::Role role) const {
+  std::string html{web_file("index.html").value_or("")};
+  const std::size_t end = html.find("</noscript>");
+  if (content_.without_scripts && end != std::string::npos) html.insert(end, content_.without_scripts());
+  net::Response response = page_file("index.html", std::move(html));
+  response.headers.emplace_back("set-cookie", access_.cookie_for(role));
+  return response;
+}
+
+net::Response Routes::answer(net::Request request) const {
+  const bool lacks_slash = !base_path_.empty() && request.path() == base_path_;
+  if (!base_path_.empty() && request.path().starts_with(base_path_ + "/")) request.target.erase(0, base_path_.size());
   const std::string_view path = request.path();
-  const bool is_open_route = path == "/metrics" || path == "/healthz";
-  if (!is_host_allowed(request, is_open_route))
-    return reply(403, "This server does not answer to that name. Add it with --allow-host.\n");
-  if (!is_open_route && !has_token(request))
-    return reply(401, "This needs the token. Open the address that warpglass serve printed on its first line.\n");
-  if (!is_open_route && path != "/") return reply(404, "There is no such page.\n");
+  const Mount* const mount = mount_for(path);
+  const bool is_open = mount && mount->is_open;
+  if (is_open && !access_.admits_anyone(request)) return net::refuse_host();
+  const auto role = is_open ? net::Role::reader : access_.admit(request);
+  if (!role) return role.error();
+
+  const auto file = path.starts_with('/') ? web_file(path.substr(1)) : std::nullopt;
+  if (!mount && !file && !lacks_slash && path != "/" && path != "/ws")
+    return net::reply(404, "There is no such page.\n");
   if (request.method != "GET" && request.method != "HEAD") {
-    net::Response refusal = reply(405, "Only GET and HEAD are allowed.\n");
+    net::Response refusal = net::reply(405, "Only GET and HEAD are allowed.\n");
     refusal.headers.emplace_back("allow", "GET, HEAD");
     return refusal;
   }
-  const auto view = watch_.view();
-  if (time - view->machine.time > kOldestView) return reply(503, "The devices are not being watched.\n");
-  if (path == "/healthz") return reply(200, "ok\n");
-  return path == "/metrics" ? metrics(*view) : page(*view);
+  if (lacks_slash) {
+    net::Response redirection = net::reply(307, "The page's address ends with a slash.\n");
+    redirection.headers.emplace_back("location", base_path_ + "/" + request.target.substr(path.size()));
+    return redirection;
+  }
+  if (mount && mount->is_quick) return mount->handler(request);
+  if (mount) return {.later = [mount, request] { return mount->handler(request); }};
+  if (path == "/ws") return open_feed(request, *role);
+  return path == "/" || path == "/index.html" ? page(*role) : page_file(path, std::string(*file));
 }
 
 }  // namespace warpglass

@@ -1,36 +1,43 @@
 #pragma once
 
-#include "engine/watch/watch.hpp"
-#include "net/http.hpp"
+#include "net/access.hpp"
 
 namespace warpglass {
 
-struct Access {
-  std::string token;
-  std::string cookie;  // its name: browsers share a host's cookies among its ports
-  bool is_loopback = true;
-  std::vector<std::string> allowed_hosts;  // beside addresses, localhost and this host's name
+// A route beside the page.
+struct Mount {
+  std::string path;  // with a slash at its end, everything below it
+  std::function<net::Response(const net::Request&)> handler;
+  bool is_quick = false;  // else it is called off the server's thread, and perhaps several times at once
+  bool is_open = false;   // needs no token
 };
 
-// Answers from what the watch already knows. No request changes anything, or reaches a driver.
+// All that a server offers.
+struct SiteContent {
+  using Opener = std::function<std::unique_ptr<net::SocketListener>(std::shared_ptr<net::WebSocket>, net::Role)>;
+
+  std::vector<Opener> feeds;  // one for each recording
+  std::vector<Mount> mounts;
+  std::function<std::string()> without_scripts;  // HTML for a browser that runs none
+};
+
+// Decides who gets what. No GET changes anything, or reaches a driver.
 class Routes {
  public:
-  // A view older than this means that the watch has hung.
-  static constexpr Duration kOldestView = std::chrono::seconds{15};
+  // Routes are served below the base path, and also without it, for proxies that take it off.
+  Routes(net::Access access, SiteContent content, std::string base_path = "")
+      : access_(std::move(access)), content_(std::move(content)), base_path_(std::move(base_path)) {}
 
-  Routes(const Watch& watch, Access access, bool has_dcgm_names);
-
-  net::Response answer(const net::Request& request, Time time) const;
+  net::Response answer(net::Request request) const;
 
  private:
-  bool is_host_allowed(const net::Request& request, bool is_open_route) const;
-  bool has_token(const net::Request& request) const;
-  net::Response metrics(const WatchView& view) const;
-  net::Response page(const WatchView& view) const;
+  const Mount* mount_for(std::string_view path) const;
+  net::Response open_feed(const net::Request& request, net::Role role) const;
+  net::Response page(net::Role role) const;
 
-  const Watch& watch_;
-  Access access_;
-  bool has_dcgm_names_;
+  net::Access access_;
+  SiteContent content_;
+  std::string base_path_;
 };
 
 }  // namespace warpglass

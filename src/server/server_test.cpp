@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "server/routes.hpp"
+#include "server/watch_routes.hpp"
 #include "support/environment.hpp"
 
 namespace warpglass::test {
@@ -29,12 +29,14 @@ class Routing : public testing::Test {
 
   net::Response get(std::string target, net::Headers headers = {}) {
     headers.emplace_back("host", "localhost:1234");
-    return Routes{watch, access, true}.answer({method, std::move(target), std::move(headers)}, time);
+    SiteContent content;
+    WatchRoutes{.has_dcgm_names = true, .clock = [this] { return time; }}.add(watch, content);
+    return Routes{access, content}.answer({method, std::move(target), std::move(headers)});
   }
 
   Time time = time_at(1'000'000'000);
   Watch watch{{.overhead_pct = std::nullopt}, [](std::string_view, const Error&) {}};
-  Access access{.token = "sesame", .cookie = "pass"};
+  net::Access access{.token = "sesame", .cookie = "pass"};
   std::string method = "GET";
 };
 

@@ -123,7 +123,7 @@ std::string kernel_section(const ProgramStats& stats) {
 
 }  // namespace
 
-std::string status_page(const WatchView& view, const DayHistory& day) {
+std::string status_sections(const WatchView& view, const DayHistory& day) {
   std::vector<Row> incidents;
   for (const HandledIncident& handled : view.flight.latest) {
     incidents.push_back({iso_time(handled.incident.when.wall), escaped(headline_of(handled.incident)),
@@ -131,10 +131,13 @@ std::string status_page(const WatchView& view, const DayHistory& day) {
   }
   std::vector<Row> notices;
   for (const Error& notice : view.machine.notices) notices.push_back({escaped(notice.message), escaped(notice.fix)});
+  return device_sections(view, day) + kernel_section(view.programs) +
+         section("Incidents", {"Time", "What", "Recording"}, incidents) + section("Not seen", {"Why", "Fix"}, notices);
+}
+
+std::string status_page(const WatchView& view, const DayHistory& day) {
   return fmt::format("{0}<title>warpglass: {1}</title>\n<h1>warpglass on {1}</h1>\n", kHead, escaped(host_name())) +
-         device_sections(view, day) + kernel_section(view.programs) +
-         section("Incidents", {"Time", "What", "Recording"}, incidents) + section("Not seen", {"Why", "Fix"}, notices) +
-         "<p><a href=\"metrics\">Metrics</a>\n";
+         status_sections(view, day) + "<p><a href=\".\">Dashboard</a> <a href=\"metrics\">Metrics</a>\n";
 }
 
 }  // namespace warpglass

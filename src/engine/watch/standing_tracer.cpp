@@ -3,6 +3,7 @@
 #include "base/proc.hpp"
 #include "capture/receiver.hpp"
 #include "capture/trace_schedule.hpp"
+#include "engine/live/live_tap.hpp"
 #include "engine/watch/recent_rows.hpp"
 
 namespace warpglass {
@@ -25,9 +26,9 @@ constexpr std::int32_t kNotReady = 600;
 
 class StandingTracer::Generation final : public RecentRows, CaptureObserver {
  public:
-  Generation(wire::Listener listener, double overhead_pct, ProgramStats& stats)
-      : stats_(stats), schedule_(now(), overhead_pct / 100) {
-    receiver_.emplace(std::move(listener), *this, directory_, static_cast<CaptureObserver&>(*this));
+  Generation(wire::Listener listener, double overhead_pct, ProgramStats& stats, LiveOutlet* outlet)
+      : stats_(stats), schedule_(now(), overhead_pct / 100), tap_(*this, outlet) {
+    receiver_.emplace(std::move(listener), tap_, directory_, static_cast<CaptureObserver&>(*this));
   }
 
   using RecentRows::add;
@@ -53,7 +54,9 @@ class StandingTracer::Generation final : public RecentRows, CaptureObserver {
     if (connections() > 0 && is_tracing_) stats_.traced += since_last;
     is_tracing_ = schedule_.should_trace(time, launches_of_busiest(), 1);
     receiver_->set_mode(is_tracing_ ? wire::Mode::tracing : wire::Mode::paused);
-    return receiver_->poll();
+    const bool has_more = receiver_->poll();
+    tap_.publish();
+    return has_more;
   }
 
   // Gives whether any was there to wake.
@@ -72,6 +75,7 @@ class StandingTracer::Generation final : public RecentRows, CaptureObserver {
       receiver_.reset();
     }
     stats_.dropped_events += catalog().count_of(ProblemKind::dropped);
+    tap_.publish_all();
     advance(time, kept);
   }
 
@@ -104,6 +108,7 @@ class StandingTracer::Generation final : public RecentRows, CaptureObserver {
 
   ProgramStats& stats_;
   TraceSchedule schedule_;
+  LiveTap tap_;
   ProcessDirectory directory_{catalog()};
   std::optional<Receiver> receiver_;
   std::map<std::pair<TrackId, NameId>, KernelTimes*> times_;  // until the next tidying, which may free them
@@ -116,7 +121,8 @@ class StandingTracer::Generation final : public RecentRows, CaptureObserver {
   std::size_t text_bytes_ = 0;
 };
 
-StandingTracer::StandingTracer(double overhead_pct, Duration kept) : overhead_pct_(overhead_pct), kept_(kept) {}
+StandingTracer::StandingTracer(double overhead_pct, Duration kept, LiveOutlet* outlet)
+    : overhead_pct_(overhead_pct), kept_(kept), outlet_(outlet) {}
 StandingTracer::~StandingTracer() = default;
 
 void StandingTracer::tidy(Time time) {
@@ -125,7 +131,7 @@ void StandingTracer::tidy(Time time) {
   generations_.remove_if([&](const auto& generation) { return generation->is_spent(time - kept_); });
   if (!generations_.empty() && generations_.back()->is_open()) return;
   if (auto listener = wire::Listener::open(wire::Tenure::standing))
-    generations_.push_back(std::make_unique<Generation>(std::move(*listener), overhead_pct_, stats_));
+    generations_.push_back(std::make_unique<Generation>(std::move(*listener), overhead_pct_, stats_, outlet_));
   if (generations_.size() > kMostGenerations) generations_.pop_front();
 }
 

@@ -9,17 +9,19 @@ void Watch::SensorRows::add(const Sample& sample) {
   day.add(catalog(), sample);
 }
 
-Watch::Watch(const WatchOptions& options, FlightRecorder::Tell tell)
+Watch::Watch(const WatchOptions& options, FlightRecorder::Tell tell, LiveOutlet* outlet)
     : kept_(options.flight.kept()),
+      tap_(sensors_, outlet),
       host_(sensors_.catalog().hosts.add({host_name()})),
       finder_(options.alerts),
       flight_(
           options.flight, [this](TimeRange range) { return excerpts(range); }, std::move(tell)) {
   for (const rules::Rule& alert : options.alerts) alerts_.push_back(alert.text);
-  if (options.overhead_pct) tracer_.emplace(*options.overhead_pct, kept_);
+  if (options.overhead_pct) tracer_.emplace(*options.overhead_pct, kept_, outlet);
 }
 
 void Watch::observe(ClockPair clocks, MachineSnapshot machine) {
+  tap_.publish_all();
   sensors_.advance(clocks.time, kept_);
   auto view = std::make_shared<WatchView>(WatchView{.machine = std::move(machine), .alerts = alerts_});
   view->health = judge_.judge(view->machine);
@@ -35,6 +37,8 @@ Duration Watch::step(Time time) {
   constexpr Duration kWhileSaving = std::chrono::milliseconds{20};
   const Duration pause = tracer_ ? tracer_->step() : std::chrono::seconds{1};
   flight_.step(time);
+  tap_.publish();
+  if (is_watched()) return std::min(pause, kLiveInterval);
   return flight_.is_saving() ? std::min(pause, kWhileSaving) : pause;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/live/live_tap.hpp"
 #include "engine/watch/day_history.hpp"
 #include "engine/watch/flight_recorder.hpp"
 #include "engine/watch/recent_rows.hpp"
@@ -27,10 +28,12 @@ struct WatchView {
 // the readings and the time, from one thread. Any thread may call `view` and read `day`.
 class Watch {
  public:
-  Watch(const WatchOptions& options, FlightRecorder::Tell tell);
+  // The outlet, if there is one, is given every row too.
+  Watch(const WatchOptions& options, FlightRecorder::Tell tell, LiveOutlet* outlet = nullptr);
 
   // Where the devices' samples go.
-  Sink& sensors() { return sensors_; }
+  Sink& sensors() { return tap_; }
+  bool is_watched() const { return tap_.is_watched(); }
   HostId host() const { return host_; }
   // About once a second.
   void observe(ClockPair clocks, MachineSnapshot machine);
@@ -55,6 +58,7 @@ class Watch {
   Duration kept_;
   std::vector<std::string> alerts_;
   SensorRows sensors_;
+  LiveTap tap_;
   HostId host_;
   HealthJudge judge_;
   IncidentFinder finder_;

@@ -107,6 +107,7 @@ export function noRows(): GrowingRows {
 }
 
 const KINDS_IN_KEY = 16;
+const USUAL_SPAN_COLUMNS = 6;
 
 function addBlock(rows: GrowingRows, block: Block): void {
   const { key, width } = block;
@@ -124,9 +125,13 @@ function addBlock(rows: GrowingRows, block: Block): void {
         ...named(block, "start", "count", "first", "min", "max", "last", "mean"),
       });
       break;
-    case 2:
-      rows.spans.push({ track: key, ...named(block, "start", "duration", "kind", "name", "bytes", "status") });
+    case 2: {
+      const spans = { track: key, ...named(block, "start", "duration", "kind", "name", "bytes", "status") };
+      const more = new Map([...block.columns].map(([id, column]) => [id - USUAL_SPAN_COLUMNS, column]));
+      const details = () => named({ ...block, columns: more }, "link", "shape", "stack", "inputs", "graph");
+      rows.spans.push(more.has(0) ? { ...spans, details: details() } : spans);
       break;
+    }
     case 3:
       rows.spanBuckets.push({
         track: Math.floor(key / KINDS_IN_KEY),

@@ -1,4 +1,5 @@
 import type { Feed } from "./feed";
+import { SnapshotFeed } from "./snapshot_feed";
 import { SocketFeed } from "./socket_feed";
 
 export { Catalog, type Frame } from "./catalog";
@@ -10,6 +11,8 @@ export * from "./types";
  * behind a proxy's prefix.
  */
 export function openFeed(recording = 0): Feed {
+  const snapshot = document.getElementById("warpglass-snapshot")?.textContent;
+  if (snapshot) return new SnapshotFeed(snapshot);
   const address = new URL("ws", location.href);
   address.searchParams.set("recording", String(recording));
   return new SocketFeed(address);

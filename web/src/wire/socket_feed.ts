@@ -166,7 +166,7 @@ export class SocketFeed extends Feed {
     if (message.type === "catalog") this.catalog.apply(message as CatalogUpdate);
     if (message.type === "ended") this.hasEnded = true;
     if (message.type === "hello") this.greet(message as unknown as Hello);
-    else if (message.type === "answer" || message.type === "error") this.settle(message);
+    else if (typeof message.id === "number") this.settle(message);
     else this.tell(message.type as keyof Notices, message as never);
   }
 }

@@ -14,7 +14,7 @@ export interface Hello {
   readonly version: string;
   /** New at each start of the server. Ids and sequence numbers hold within one. */
   readonly session: string;
-  readonly mode: "file" | "run" | "machine";
+  readonly mode: "file" | "run" | "machine" | "signal";
   readonly title: string;
   /** The titles of all recordings that are served: two for Compare. */
   readonly recordings: readonly string[];
@@ -97,6 +97,9 @@ export interface Series {
   readonly unit: string;
   readonly kind: "gauge" | "amount" | "cumulative" | "mask";
   readonly absent: string;
+  /** Empty unless it is one of the built-in sensors. */
+  readonly label: string;
+  readonly help: string;
 }
 
 export interface Coverage {
@@ -159,6 +162,7 @@ export interface CatalogRows {
 export type CatalogUpdate = { readonly [Table in keyof CatalogRows]?: readonly CatalogRows[Table][] };
 
 // Rows, as columns of one length. History gives each block in order of `start`; live blocks come in order of arrival.
+// A track or a series may have rows and buckets at once, and wider buckets where nothing finer is left.
 
 export const SPAN_KINDS = ["other", "kernel", "copy", "set", "call", "range", "op", "frame", "sync"] as const;
 export const MEMORY_KINDS = ["device", "pinned", "managed", "pooled", "host"] as const;
@@ -214,6 +218,8 @@ export interface Spans {
   readonly name: Column;
   readonly bytes: Column;
   readonly status: Column;
+  /** In a snapshot only. */
+  readonly details?: Readonly<Record<"link" | "shape" | "stack" | "inputs" | "graph", Column>>;
 }
 
 /** The spans of one track and kind that are shorter than `width`. The longer ones come as `Spans` beside them. */
@@ -390,7 +396,8 @@ export interface Requests {
     readonly ask: { readonly track: number; readonly at: number; readonly slack?: number; readonly name?: number };
     readonly answer: SpanDetails;
   };
-  readonly report: { readonly ask: Range; readonly answer: { readonly report: Json } };
+  /** With `kernel`, a regular expression, the document of `report --json --kernel`. */
+  readonly report: { readonly ask: Range & { readonly kernel?: string }; readonly answer: { readonly report: Json } };
   /** How often each stack was sampled. */
   readonly stacks: {
     readonly ask: Range & { readonly tracks?: readonly number[] };
@@ -432,6 +439,8 @@ export interface Notices {
   readonly verdict: Verdict;
   /** `health --json`, each second. */
   readonly health: { readonly health: Json };
+  /** One that belongs to no request: a verdict that could not be made, or a subscription that was refused. */
+  readonly error: { readonly code: string; readonly message: string; readonly fix: string | null };
   readonly debug: { readonly event: Json };
   /** The run is over. The server may now go away, and is not called again if it does. */
   readonly ended: { readonly extent: Range; readonly recording: string | null };

@@ -1,0 +1,1 @@
+warpglass_library(live SOURCES live_tap.cpp USES warpglass_store)
