@@ -1,4 +1,10 @@
 import { render } from "preact";
-import { Empty } from "./widgets/card.tsx";
+import { loadFont } from "./base/font.ts";
+import { App } from "./shell/app.tsx";
+import { listenToKeys } from "./shell/keys.ts";
+import { keepAddress } from "./state/address.ts";
 
-render(<Empty title="warpglass" />, document.body);
+keepAddress();
+listenToKeys();
+await loadFont();
+render(<App />, document.body.appendChild(Object.assign(document.createElement("div"), { className: "app" })));

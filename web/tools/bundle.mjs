@@ -24,6 +24,7 @@ await Promise.all([
     format: "esm",
     entryPoints: { app: "src/main.tsx", surface_scene: "src/widgets/surface_scene.ts" },
     external: ["./surface_scene.js"],
+    loader: { ".woff2": "binary" },
   }),
   build({ ...common, entryPoints: { app: "src/styles/index.css" } }),
   build({ ...common, format: "iife", entryPoints: marketEntries() }),

@@ -32,8 +32,8 @@ type Rgb = readonly [number, number, number];
 // Lightness changes steadily along both, away from the background, so they also read in grey.
 const DARK_STOPS: readonly Rgb[] = [
   [24, 28, 48],
-  [62, 58, 150],
-  [34, 130, 190],
+  [78, 70, 190],
+  [36, 146, 214],
   [56, 200, 165],
   [250, 238, 120],
 ];

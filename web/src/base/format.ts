@@ -72,5 +72,16 @@ export function formatAgainst(value: Reading, limit: Reading, unit: string): str
   return `${leftUnit === right.split(" ")[1] ? digits : left} / ${right}`;
 }
 
+const capitalised = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
+
 /** "host-stall" as "Host stall". */
-export const asWords = (key: string): string => key.replace(/[-_]/g, " ").replace(/^./, (first) => first.toUpperCase());
+export const asWords = (key: string): string => capitalised(key.replace(/[-_]/g, " "));
+
+export const asSentence = (clause: string): string => capitalised(clause).replace(/(?<![.?])$/, ".");
+
+/** A number with no unit, such as a loss: no prefix, and an exponent only where it is far from 1. */
+export function formatPlain(value: Reading): string {
+  if (!isKnown(value)) return ABSENT;
+  const size = Math.abs(value);
+  return size !== 0 && (size < 0.001 || size >= 1e6) ? value.toExponential(2).replace("+", "") : threeDigits(value);
+}

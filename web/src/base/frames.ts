@@ -1,25 +1,40 @@
 // One animation frame draws all that asked since the last, so a hundred messages cost one picture.
 
-let due = new Set<() => void>();
+const due = new Set<() => void>();
+let animation: (() => void) | null = null;
+let isScheduled = false;
 
 export function onNextFrame(work: () => void): void {
-  if (due.size === 0) requestAnimationFrame(runDue);
   due.add(work);
+  schedule();
 }
 
 export function cancelNextFrame(work: () => void): void {
   due.delete(work);
 }
 
-function runDue(): void {
-  // Work that moves the view adds the drawings that depend on it, and the loop reaches those too.
-  const running = due;
-  for (const work of running) {
+/** Runs `step` at the start of every frame, so that what it moves is drawn in the same frame. Null stops it. */
+export function animate(step: (() => void) | null): void {
+  animation = step;
+  if (step) schedule();
+}
+
+function schedule(): void {
+  if (!isScheduled) requestAnimationFrame(runFrame);
+  isScheduled = true;
+}
+
+function runFrame(): void {
+  animation?.();
+  const works = [...due];
+  due.clear();
+  isScheduled = false;
+  if (animation) schedule();
+  for (const work of works) {
     try {
       work();
     } catch (error) {
       reportError(error);
     }
   }
-  due = new Set();
 }

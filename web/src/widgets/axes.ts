@@ -22,12 +22,15 @@ export interface Axis extends Range {
   readonly format?: (value: number) => string;
 }
 
-const MARGINS = { left: 62, right: 12, top: 8, bottom: 20 };
+export const PLOT_MARGINS = { left: 62, right: 12, top: 8, bottom: 20 };
 
 /** What the axes leave for data. */
-export function plotBox(size: { width: number; height: number }, left = MARGINS.left): Box {
-  const [width, height] = [size.width - left - MARGINS.right, size.height - MARGINS.top - MARGINS.bottom];
-  return { left, top: MARGINS.top, width: Math.max(1, width), height: Math.max(1, height) };
+export function plotBox(size: { width: number; height: number }, left = PLOT_MARGINS.left): Box {
+  const [width, height] = [
+    size.width - left - PLOT_MARGINS.right,
+    size.height - PLOT_MARGINS.top - PLOT_MARGINS.bottom,
+  ];
+  return { left, top: PLOT_MARGINS.top, width: Math.max(1, width), height: Math.max(1, height) };
 }
 
 export const xIn = (box: Box, range: Range, value: number): number => box.left + shareOf(range, value) * box.width;
@@ -42,7 +45,9 @@ export function ticksOf(axis: Axis, pixels: number, spacing: number): readonly T
   // Round numbers of bytes are round in KiB, MiB and so on.
   const unit = axis.unit === "B" ? 1024 ** Math.floor(Math.log2(Math.max(1, lengthOf(axis))) / 10) : 1;
   const values = roundTicks({ from: axis.from / unit, to: axis.to / unit }, Math.max(2, pixels / spacing));
-  const label = (value: number): string => formatOn(axis, value).replace(/(\.\d*[1-9])0+(?!\d)|\.0+(?!\d)/, "$1");
+  // A long unit has no room beside each tick.
+  const brief = (axis.unit?.length ?? 0) > 3 ? { ...axis, unit: "" } : axis;
+  const label = (value: number): string => formatOn(brief, value).replace(/(\.\d*[1-9])0+(?!\d)|\.0+(?!\d)/, "$1");
   return values.map((value) => ({ value: value * unit, label: label(Number((value * unit).toPrecision(12))) }));
 }
 

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 
-interface CardProps {
+export interface CardProps {
   readonly title: string;
   /** The unit, or how the data came about. */
   readonly note?: ComponentChildren;

@@ -17,13 +17,17 @@ export const NO_CURVE: Curve = { x: [], y: [] };
 
 export interface Stroke {
   readonly colour: string;
-  readonly filled?: boolean | undefined;
-  readonly dashed?: boolean | undefined;
+  readonly filled?: boolean;
+  readonly dashed?: boolean;
+  /** For a curve with `end`: without the band of its extremes, or as solid bars from the bottom. */
+  readonly form?: "bare" | "bars";
 }
 
-function indexesWithin(curve: Curve, range: Range): [number, number] {
-  const [first, last] = [lowerBound(curve.x, range.from), lowerBound(curve.x, range.to)];
-  return [Math.max(0, first - 1), Math.min(curve.x.length, last + 1)];
+/** A line needs the points on each side of the range too, to reach its edges. */
+function indexesWithin({ x, end }: Curve, range: Range): [number, number] {
+  const [first, last] = [lowerBound(x, range.from), lowerBound(x, range.to)];
+  if (!end) return [Math.max(0, first - 1), Math.min(x.length, last + 1)];
+  return [(end[first - 1] ?? -Infinity) > range.from ? first - 1 : first, last];
 }
 
 /** The least and the most of what shows within `range`. They are infinite when nothing does. */
@@ -49,8 +53,19 @@ export function valueOn(curve: Curve, x: number): number {
   return Number.isNaN(next - before) ? NaN : (curve.y[x - before < next - x ? after - 1 : after] as number);
 }
 
-/** The last value that starts before `x`. */
-export const lastValueOn = (curve: Curve, x: number): number => curve.y[lowerBound(curve.x, x) - 1] ?? NaN;
+export function scaled(curve: Curve, factor: number): Curve {
+  const scale = (column: ArrayLike<number>): Float64Array => new Float64Array(column).map((value) => value * factor);
+  return {
+    x: curve.x,
+    end: curve.end,
+    y: scale(curve.y),
+    low: curve.low && scale(curve.low),
+    high: curve.high && scale(curve.high),
+  };
+}
+
+/** A value that holds for ever, such as a limit. */
+export const level = (value: number): Curve => ({ x: [-1e18], end: [1e18], y: [value] });
 
 /** The mean and the extremes of a curve in each of `count` equal parts of a range, with NaN where it has none. */
 export class Columns {
@@ -123,8 +138,14 @@ function runsOf(values: ArrayLike<number>, first: number, last: number): Run[] {
 /** A line through each column's mean, over a band from its least to its most, so that zooming out loses no peak. */
 function drawColumns(pen: CanvasRenderingContext2D, box: Box, columns: Columns, yOf: Place, stroke: Stroke): void {
   const { mean, low, high } = columns;
+  if (stroke.form === "bars") {
+    mean.forEach((value, column) => {
+      if (value > 0) pen.fillRect(box.left + column, yOf(value), 2, box.top + box.height - yOf(value));
+    });
+    return;
+  }
   pen.globalAlpha = 0.3;
-  for (let column = 0; column < mean.length && !stroke.dashed; column++) {
+  for (let column = 0; column < mean.length && stroke.form !== "bare"; column++) {
     const top = yOf(high[column] as number);
     const height = yOf(low[column] as number) - top;
     if (height > 1) pen.fillRect(box.left + column, top, 1, height);

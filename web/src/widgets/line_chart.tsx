@@ -5,15 +5,13 @@ import type { Token } from "../base/theme.ts";
 import { type Axis, type Box, drawAxes, formatOn, plotBox, xIn } from "./axes.ts";
 import { Canvas, type Paper, pointOf } from "./canvas.tsx";
 import { Facts, Swatch } from "./card.tsx";
-import { type Curve, drawCurve, extentOf, valueOn } from "./curve.ts";
+import { type Curve, drawCurve, extentOf, type Stroke, valueOn } from "./curve.ts";
 import { hideTooltip, showTooltip } from "./tooltip.tsx";
 
-export interface Line {
+export interface Line extends Omit<Stroke, "colour"> {
   readonly label: string;
   readonly colour: Token;
   readonly curve: Curve;
-  readonly filled?: boolean;
-  readonly dashed?: boolean;
 }
 
 export interface Plot {

@@ -1,0 +1,52 @@
+import type { JSX } from "preact";
+import { NoDevice } from "../../parts/absences.tsx";
+import { isPanelOpen, pickedPlace, selection } from "../../state/focus.ts";
+import { useTimeGestures } from "../../time/gestures.ts";
+import { TimeBar } from "../../time/time_bar.tsx";
+import { Canvas } from "../../widgets/canvas.tsx";
+import { Groups, hasGroups } from "./groups.tsx";
+import { noteLayoutChange } from "./outlines.ts";
+import { drawOverlay } from "./overlay.ts";
+import { RangePanel, VerdictPanel } from "./report_panels.tsx";
+import { GUTTER } from "./row.tsx";
+import { Ruler } from "./ruler.tsx";
+import { Search } from "./search.tsx";
+import { SpanPanel } from "./span_panel.tsx";
+
+export function Timeline(): JSX.Element {
+  const gestures = useTimeGestures(() => [GUTTER, 0]);
+  if (!hasGroups.value) return <NoDevice />;
+  const togglePanel = (): void => {
+    isPanelOpen.value = !isPanelOpen.value;
+  };
+  return (
+    <>
+      <TimeBar>
+        <Search />
+        <button type="button" aria-pressed={isPanelOpen.value} title="Show or hide the details" onClick={togglePanel}>
+          Details
+        </button>
+      </TimeBar>
+      <div class="timeline" style={{ "--gutter": `${GUTTER}px` }}>
+        <div class="tracks" {...gestures} onScroll={noteLayoutChange}>
+          <div class="overlay">
+            <div>
+              <Canvas draw={drawOverlay} />
+            </div>
+          </div>
+          <Ruler />
+          <Groups />
+        </div>
+        {isPanelOpen.value && <Panel />}
+      </div>
+    </>
+  );
+}
+
+function Panel(): JSX.Element {
+  return (
+    <aside class="panel" aria-label="Details">
+      {pickedPlace.value ? <SpanPanel /> : selection.value ? <RangePanel /> : <VerdictPanel />}
+    </aside>
+  );
+}

@@ -1,0 +1,51 @@
+// What lies across all rows: the cursor, the selection, faults, and the arrow from a launch to its work.
+
+import type { Range } from "../../base/scale.ts";
+import { evidence, picked } from "../../state/focus.ts";
+import { cursor, viewAt } from "../../state/viewport.ts";
+import { drawSelection } from "../../time/axis.ts";
+import { type Box, xIn } from "../../widgets/axes.ts";
+import type { Paper } from "../../widgets/canvas.tsx";
+import { drawCursor } from "../../widgets/line_chart.tsx";
+import type { Span } from "../../wire/index.ts";
+import { layoutChanges, outlinedAt } from "./outlines.ts";
+import { flags } from "./ruler.tsx";
+
+export function drawOverlay(paper: Paper): void {
+  const { pen, theme, width, height } = paper;
+  const [box, view] = [{ left: 0, top: 0, width, height }, viewAt(width)];
+  const rule = (time: number): void => pen.fillRect(Math.round(xIn(box, view, time)), 0, 1, height);
+  pen.globalAlpha = 0.6;
+  for (const { time, colour } of flags()) {
+    pen.fillStyle = theme[colour];
+    if (time >= view.from && time <= view.to) rule(time);
+  }
+  pen.fillStyle = theme.warning;
+  if (evidence.value) [evidence.value.range.from, evidence.value.range.to].forEach(rule);
+  pen.globalAlpha = 1;
+  drawSelection(paper, box, view);
+  drawCursor(paper, box, view, cursor.value);
+
+  const details = picked.value;
+  if (details?.launch) drawArrow(paper, box, view, details.launch, details.span);
+  for (const work of details?.work ?? []) if (details) drawArrow(paper, box, view, details.span, work);
+}
+
+function drawArrow({ pen, theme }: Paper, box: Box, view: Range, call: Span, work: Span): void {
+  void layoutChanges.value;
+  const [fromY, toY] = [call, work].map((span) => outlinedAt(span, pen.canvas));
+  if (fromY === undefined || toY === undefined) return;
+  const xOf = (time: number): number => Math.max(-2000, Math.min(box.width + 2000, xIn(box, view, time)));
+  const [fromX, toX] = [xOf(call.start_ns + call.duration_ns / 2), xOf(work.start_ns)];
+  pen.strokeStyle = pen.fillStyle = theme.text;
+  pen.lineWidth = 1.5;
+  pen.beginPath();
+  pen.moveTo(fromX, fromY);
+  pen.bezierCurveTo(fromX, (fromY + toY) / 2, Math.min(fromX, toX - 40), toY, toX - 6, toY);
+  pen.stroke();
+  pen.beginPath();
+  pen.moveTo(toX - 8, toY - 4);
+  pen.lineTo(toX - 1, toY);
+  pen.lineTo(toX - 8, toY + 4);
+  pen.fill();
+}
