@@ -15,7 +15,7 @@ from pathlib import Path
 
 GLIBC = re.compile(r"lib(c|m|mvec|dl|rt|pthread|resolv|util)\.so")
 NODE_MODULES = Path(__file__).resolve().parents[1] / "web/node_modules"
-BUNDLED_SCRIPTS = ("preact", "@preact/signals", "@preact/signals-core", "three")
+BUNDLED_SCRIPTS = ("preact", "@preact/signals", "@preact/signals-core", "three", "@fontsource-variable/inter")
 # By their names in Debian and in conda-forge.
 COMPILED_IN = (
     ("fonts-dejavu-core", "font-ttf-dejavu-sans-mono"),

@@ -95,6 +95,8 @@ class Painter {
     pen.scale(columns / width, rows / height);
     pen.font = theme.value.font;
     pen.textBaseline = "middle";
+    // No ligatures, as in the style sheet.
+    pen.textRendering = "optimizeSpeed";
     return { pen, width, height, theme: theme.value };
   }
 }

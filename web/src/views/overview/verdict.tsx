@@ -26,7 +26,7 @@ export function Verdict(): JSX.Element {
         <Card title="Where the time goes" note={stepsNote(report)} span={5}>
           <Account parts={steadyParts(report)} />
           {report.kernels.length > 0 && <h3 class="spaced">Kernels with the most time</h3>}
-          <TopKernels kernels={report.kernels} count={4} />
+          <TopKernels kernels={report.kernels} count={Math.max(3, 10 - steadyParts(report).length)} />
         </Card>
       )}
     </>

@@ -1,6 +1,6 @@
 // What lies across all rows: the cursor, the selection, faults, and the arrow from a launch to its work.
 
-import type { Range } from "../../base/scale.ts";
+import { clamp, type Range } from "../../base/scale.ts";
 import { evidence, picked } from "../../state/focus.ts";
 import { cursor, viewAt } from "../../state/viewport.ts";
 import { drawSelection } from "../../time/axis.ts";
@@ -35,17 +35,20 @@ function drawArrow({ pen, theme }: Paper, box: Box, view: Range, call: Span, wor
   void layoutChanges.value;
   const [fromY, toY] = [call, work].map((span) => outlinedAt(span, pen.canvas));
   if (fromY === undefined || toY === undefined) return;
-  const xOf = (time: number): number => Math.max(-2000, Math.min(box.width + 2000, xIn(box, view, time)));
-  const [fromX, toX] = [xOf(call.start_ns + call.duration_ns / 2), xOf(work.start_ns)];
+  const xOf = (time: number): number => clamp(xIn(box, view, time), -40, box.width + 40);
+  const [fromX, toX] = [xOf(call.start_ns + call.duration_ns / 2), xOf(work.start_ns) + 1];
+  // It meets the rows at their edges, so that it crosses no label of theirs.
+  const down = Math.sign(toY - fromY);
+  const [leaves, arrives] = [fromY + 8 * down, toY - 13 * down];
   pen.strokeStyle = pen.fillStyle = theme.text;
   pen.lineWidth = 1.5;
   pen.beginPath();
-  pen.moveTo(fromX, fromY);
-  pen.bezierCurveTo(fromX, (fromY + toY) / 2, Math.min(fromX, toX - 40), toY, toX - 6, toY);
+  pen.moveTo(fromX, leaves);
+  pen.bezierCurveTo(fromX, arrives - 14 * down, toX, arrives - 24 * down, toX, arrives - 5 * down);
   pen.stroke();
   pen.beginPath();
-  pen.moveTo(toX - 8, toY - 4);
-  pen.lineTo(toX - 1, toY);
-  pen.lineTo(toX - 8, toY + 4);
+  pen.moveTo(toX - 4, arrives - 7 * down);
+  pen.lineTo(toX, arrives);
+  pen.lineTo(toX + 4, arrives - 7 * down);
   pen.fill();
 }

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { formatQuantity } from "../../base/format.ts";
-import type { Range } from "../../base/scale.ts";
+import { type Range, roundStep } from "../../base/scale.ts";
 import type { Token } from "../../base/theme.ts";
 import { formatReading, labelOf, sourceOf, unitOf } from "../../data/devices.ts";
 import { lastReadout, readout, readoutMeaning } from "../../data/readout.ts";
@@ -24,7 +24,7 @@ export function SeriesRow({ series, colour, label = labelOf(series) }: Props): J
   function draw(paper: Paper, whole: Box, view: Range): void {
     const curve = curveOf(series, whole.width);
     const data = extentOf(curve, view);
-    const y = { from: Math.min(0, data.from), to: Math.max(["%", "C"].includes(series.unit) ? 100 : 0, data.to) || 1 };
+    const y = { from: Math.min(0, data.from), to: topFor(data.to, series.unit) };
     drawUncovered(paper, whole, view, ({ id }) => id === series.source);
     if (!Number.isFinite(data.to)) {
       if (curve !== NO_CURVE) drawNote(paper, "no samples here");
@@ -43,6 +43,15 @@ export function SeriesRow({ series, colour, label = labelOf(series) }: Props): J
     </>
   );
   return <Row name={label} gutter={gutter} height={HEIGHT} draw={draw} />;
+}
+
+/** A round number, so that the scale stays still while the data moves. */
+function topFor(most: number, unit: string): number {
+  if (unit === "%" || unit === "C") return most <= 110 ? 100 : Math.ceil(most / 50) * 50;
+  if (!(most > 0)) return 1;
+  const size = unit === "B" ? 1024 ** Math.floor(Math.log2(most) / 10) : 1;
+  const step = size * roundStep(most / size / 8);
+  return (Math.floor(most / step) + 1) * step;
 }
 
 function drawNote({ pen, theme, width, height }: Paper, text: string): void {

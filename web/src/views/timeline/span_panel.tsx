@@ -41,15 +41,15 @@ export function SpanPanel(): JSX.Element | null {
     <>
       <section class="section" aria-label={asWords(span.kind)}>
         <div class="row">
-          <span class="muted grow">{asWords(span.kind === "op" ? "operator" : span.kind)}</span>
+          <span class="muted grow">
+            <Swatch colour={colourOfName(name)} />
+            {asWords(span.kind === "op" ? "operator" : span.kind)}
+          </span>
           <button type="button" class="link" onClick={() => pick(null)}>
             Close
           </button>
         </div>
-        <h2 class="span-name">
-          <Swatch colour={colourOfName(name)} />
-          {titleOfSpan(span)}
-        </h2>
+        <h2 class="span-name">{titleOfSpan(span)}</h2>
         <Facts facts={factsOf(span)} />
       </section>
       {launch && (
@@ -151,7 +151,7 @@ function Readings({ details }: { details: SpanDetails }): JSX.Element | null {
   });
   if (facts.length === 0) return null;
   return (
-    <Section title="The device meanwhile" note="in the samples that overlap it">
+    <Section title="The device meanwhile" note="by its samples">
       <Facts facts={facts} />
     </Section>
   );

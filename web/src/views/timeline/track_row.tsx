@@ -15,7 +15,8 @@ import { drawUncovered, Row, type Touch } from "./row.tsx";
 const LANE = 18;
 const WORK_LANE = 26;
 const PADDING = 2;
-const LANES_WHEN_FOLDED = 2;
+const LANES_WHEN_FOLDED: Depths = { range: 3, frame: 6, op: 2, work: 4, stacks: 0 };
+const lanesWhenFolded = (band: Band): number => LANES_WHEN_FOLDED[band] ?? 2;
 const MOST_LANES = 64;
 
 /** How deep each band has ever been. A row only grows, so that the page does not jump as the view moves. */
@@ -31,7 +32,7 @@ interface Place {
 function placesOf(depths: Depths, isUnfolded: boolean): Place[] {
   let top = PADDING;
   return BANDS.filter((band) => band !== (isUnfolded ? "samples" : "stacks")).flatMap((band) => {
-    const count = Math.min(depths[band] ?? 0, isUnfolded ? MOST_LANES : LANES_WHEN_FOLDED);
+    const count = Math.min(depths[band] ?? 0, isUnfolded ? MOST_LANES : lanesWhenFolded(band));
     return Array.from({ length: count }, (_, depth) => {
       const height = band === "work" && depth === 0 ? WORK_LANE : LANE;
       top += height;
@@ -86,7 +87,7 @@ export function TrackRow({ track }: { track: Track }): JSX.Element {
     pick({ track: track.id, at, name: slice.name, slack: slice.merged ? Math.ceil(slice.to - slice.from) : 1 });
   }
 
-  const hasMore = BANDS.some((band) => (depths[band] ?? 0) > (band === "stacks" ? 0 : LANES_WHEN_FOLDED));
+  const hasMore = BANDS.some((band) => (depths[band] ?? 0) > lanesWhenFolded(band));
   const gutter = hasMore ? (
     <button
       type="button"
