@@ -14,7 +14,10 @@ const { shortKernelName } = await importSource("src/data/names.ts");
 const { precisionOf, tileOf } = await importSource("src/data/matrix_kernels.ts");
 
 test("an absent reading is never 0, and a rounded one never has four digits", () => {
-  assert.deepEqual([null, Number.NaN, 0].map((value) => format.formatQuantity(value, "W")), ["n/a", "n/a", "0 W"]);
+  assert.deepEqual(
+    [null, Number.NaN, 0].map((value) => format.formatQuantity(value, "W")),
+    ["n/a", "n/a", "0 W"],
+  );
   assert.deepEqual([999_700, 72_840_000, 3_725e9].map(format.formatDuration), ["1.00 ms", "72.8 ms", "1 h 2 min"]);
   assert.equal(format.formatAgainst(412, 700, "W"), "412 / 700 W");
   assert.equal(format.formatAgainst(3 << 20, 80 * 2 ** 30, "B"), "3 MiB / 80 GiB");
@@ -41,6 +44,14 @@ test("zooming out keeps a peak of one sample", () => {
   const rows = Array.from({ length: 10_000 }, (_, at) => [at * 1000, 1000, at === 7777 ? 100 : 10]);
   const buffer = buffered(65_536, 0, rows);
   assert.equal(buffer.x.length, 153);
+  assert.deepEqual(
+    buffered(100, 0, [
+      [0, 0, 1],
+      [1, 0, 3],
+      [2, 0, 2],
+    ]).last,
+    [2],
+  );
   const { mean, high } = new Columns(buffer, { from: 0, to: 1e7 }, 10);
   assert.deepEqual([...high], [10, 10, 10, 10, 10, 10, 10, 100, 10, 10]);
   assert.ok(Math.abs(mean[7] - 10.09) < 0.005, String(mean[7]));
@@ -48,17 +59,49 @@ test("zooming out keeps a peak of one sample", () => {
 });
 
 test("a reading holds until the next, and a gap stays a gap", () => {
-  const sensor = buffered(1, 20, [0, 10, 20, 500, 510].map((at) => [at, 0, at]));
-  assert.deepEqual([5, 15, 25, 200, 505].map((at) => valueOn(sensor, at)), [0, 10, 20, Number.NaN, 500]);
-  const counter = buffered(1, 0, [0, 10, 30].map((at) => [at, 10, at]));
-  assert.deepEqual([5, 15, 25, 35, 45].map((at) => valueOn(counter, at)), [0, 10, Number.NaN, 30, Number.NaN]);
+  const sensor = buffered(
+    1,
+    20,
+    [0, 10, 20, 500, 510].map((at) => [at, 0, at]),
+  );
+  assert.deepEqual(
+    [5, 15, 25, 200, 505].map((at) => valueOn(sensor, at)),
+    [0, 10, 20, Number.NaN, 500],
+  );
+  const counter = buffered(
+    1,
+    0,
+    [0, 10, 30].map((at) => [at, 10, at]),
+  );
+  assert.deepEqual(
+    [5, 15, 25, 35, 45].map((at) => valueOn(counter, at)),
+    [0, 10, Number.NaN, 30, Number.NaN],
+  );
 });
 
 test("ranges nest, and overlapping kernels take lanes of their own", () => {
   const [kernel, range] = [1, 5];
-  const rows = [[0, 100, range], [0, 40, range], [10, 5, range], [40, 60, range], [100, 5, range], [0, 50, kernel], [48, 50, kernel], [60, 10, kernel]];
+  const rows = [
+    [0, 100, range],
+    [0, 40, range],
+    [10, 5, range],
+    [40, 60, range],
+    [100, 5, range],
+    [0, 50, kernel],
+    [48, 50, kernel],
+    [60, 10, kernel],
+  ];
   const column = (value) => Float64Array.from(rows, value);
-  const spans = [{ track: 1, start: column((row) => row[0]), duration: column((row) => row[1]), kind: column((row) => row[2]), name: column(() => 1), status: column(() => 0) }];
+  const spans = [
+    {
+      track: 1,
+      start: column((row) => row[0]),
+      duration: column((row) => row[1]),
+      kind: column((row) => row[2]),
+      name: column(() => 1),
+      status: column(() => 0),
+    },
+  ];
   const lanes = lanesOf({ spans, spanBuckets: [], events: [] }, [1], { text: () => "name" });
   const starts = (band) => lanes[band].map((lane) => lane.map(({ from }) => from));
   assert.deepEqual(starts("range"), [[0, 100], [0, 40], [10]]);
@@ -66,9 +109,13 @@ test("ranges nest, and overlapping kernels take lanes of their own", () => {
 });
 
 test("a kernel's name is shortened to what tells it apart", () => {
-  const add = "void at::native::vectorized_elementwise_kernel<8, at::native::CUDAFunctor_add<c10::BFloat16>, std::array<char*, 3ul> >(int, float)";
+  const add =
+    "void at::native::vectorized_elementwise_kernel<8, at::native::CUDAFunctor_add<c10::BFloat16>, std::array<char*, 3ul> >(int, float)";
   assert.equal(shortKernelName(add), "elementwise: CUDAFunctor_add<BFloat16>");
-  assert.equal(shortKernelName("void cutlass::Kernel2<cutlass_80_simt_sgemm_128x32_8x5_nn_align1>(Params)"), "cutlass_80_simt_sgemm_128x32_8x5_nn_align1");
+  assert.equal(
+    shortKernelName("void cutlass::Kernel2<cutlass_80_simt_sgemm_128x32_8x5_nn_align1>(Params)"),
+    "cutlass_80_simt_sgemm_128x32_8x5_nn_align1",
+  );
   assert.equal(shortKernelName("(anonymous namespace)::blur(float*, void (*)(int))"), "blur");
 });
 
@@ -84,5 +131,6 @@ test("a matrix kernel's name gives its precision and tile", () => {
     Cijk_Alik_Bljk_BBS_BH_Bias_HA_S_SAV_UserArgs_MT256x192x64_MI16x16x1_SN: ["BF16", "256×192×64"],
     my_matmul: [null, null],
   };
-  for (const [name, traits] of Object.entries(expected)) assert.deepEqual([precisionOf(name), tileOf(name)], traits, name);
+  for (const [name, traits] of Object.entries(expected))
+    assert.deepEqual([precisionOf(name), tileOf(name)], traits, name);
 });

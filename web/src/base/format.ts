@@ -29,7 +29,9 @@ export const formatBytes = (value: Reading): string =>
 
 export function formatPercent(value: Reading): string {
   if (!isKnown(value)) return ABSENT;
-  return `${value.toFixed(Math.abs(value) < 9.95 && !Number.isInteger(value) ? 1 : 0)}%`;
+  // Nearly all must not read as all.
+  const isFine = !Number.isInteger(value) && (Math.abs(value) < 9.95 || (value >= 99.5 && value < 99.95));
+  return `${value.toFixed(isFine ? 1 : 0)}%`;
 }
 
 export function formatDuration(ns: Reading): string {

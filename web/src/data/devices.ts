@@ -17,7 +17,9 @@ export const devices = computed(() =>
 );
 
 export const streamsOf = (device: Device): Track[] =>
-  listed(catalog.tracks).filter((track) => track.device === device.id);
+  listed(catalog.tracks)
+    .filter((track) => track.device === device.id)
+    .sort((a, b) => a.number - b.number);
 
 export const sourceOf = (series: Series): Source | undefined => catalog.sources.get(series.source);
 
@@ -56,7 +58,7 @@ export function whyAbsent(device: Device, name: string, kind: "counters" | "sens
   if (source?.why) return asSentence(source.why);
   if (source) return `It is not among the ${kind} that were sampled.`;
   return kind === "counters"
-    ? "No hardware counters were sampled. They need an NVIDIA GPU; warpglass doctor tells whether they can be."
+    ? "No hardware counters were sampled. warpglass doctor tells whether they can be."
     : "No sensors were read for this device.";
 }
 

@@ -3,7 +3,7 @@
 import { colourOfName } from "../base/colours.ts";
 import type { Catalog } from "../wire/catalog.ts";
 import { type Events, type Rows, SPAN_KINDS, type SpanKind } from "../wire/types.ts";
-import { formatPlace, shortKernelName } from "./names.ts";
+import { shortKernelName, tellingFrame } from "./names.ts";
 
 export interface Slice {
   readonly from: number;
@@ -32,6 +32,7 @@ export type Lanes = Partial<Record<Band, Slice[][]>>;
 
 const bandOf = (kind: SpanKind): Band => (kind === "kernel" || kind === "copy" || kind === "set" ? "work" : kind);
 const WAITING_DENSITY = 0.1;
+const LONGEST_SAMPLE_STEPS = 5;
 
 export function lanesOf(rows: Rows, tracks: readonly number[], catalog: Catalog): Lanes {
   const slices = new Map<Band, Slice[]>();
@@ -72,8 +73,7 @@ export function lanesOf(rows: Rows, tracks: readonly number[], catalog: Catalog)
     all.sort((a, b) => a.from - b.from || b.to - a.to);
     lanes[band] = band === "work" ? serial(all) : nested(all);
   }
-  for (const events of rows.events.filter(isWanted)) Object.assign(lanes, eventLanes(events, catalog));
-  return lanes;
+  return { ...lanes, ...eventLanes(rows.events.filter(isWanted), catalog) };
 }
 
 /** Work that overlaps other work by more than a little, as in a graph, goes to the first lane with room. */
@@ -105,40 +105,58 @@ function nested(slices: readonly Slice[]): Slice[][] {
   return lanes;
 }
 
-function eventLanes(events: Events, catalog: Catalog): Lanes {
-  const marks: Slice[] = [];
-  const samples: { at: number; stack: number; state: string }[] = [];
-  events.start.forEach((at, row) => {
-    const text = catalog.text(events.name[row] as number);
-    const stack = events.stack[row] as number;
-    if (stack && /^(running$|waiting)/.test(text)) samples.push({ at, stack, state: text });
-    else marks.push({ from: at, to: at, text, label: text, colour: colourOfName(text), merged: 0, density: 1, stack });
-  });
-  if (samples.length === 0) return marks.length > 0 ? { marks: [marks] } : {};
+interface StackSample {
+  readonly at: number;
+  readonly stack: number;
+  readonly state: string;
+}
 
-  // A sample stands for the time until the next, unless sampling stopped.
+function eventLanes(events: readonly Events[], catalog: Catalog): Lanes {
+  const marks: Slice[] = [];
+  const samples: StackSample[] = [];
+  for (const block of events) {
+    block.start.forEach((at, row) => {
+      const [text, stack] = [catalog.text(block.name[row] as number), block.stack[row] as number];
+      if (stack && /^(running$|waiting)/.test(text)) samples.push({ at, stack, state: text });
+      else
+        marks.push({ from: at, to: at, text, label: text, colour: colourOfName(text), merged: 0, density: 1, stack });
+    });
+  }
+  marks.sort((a, b) => a.from - b.from);
+  samples.sort((a, b) => a.at - b.at);
+  return { ...(marks.length > 0 && { marks: [marks] }), ...(samples.length > 0 && sampleLanes(samples, catalog)) };
+}
+
+/** Lengthens the lane's last slice where `slice` continues it, and tells whether it did. */
+function extend(lane: Slice[], slice: Omit<Slice, "colour" | "merged">, mayJoin: boolean): boolean {
+  const last = lane.at(-1);
+  const joins = mayJoin && last?.to === slice.from && last.label === slice.label && last.density === slice.density;
+  if (joins) last.to = slice.to;
+  else lane.push({ ...slice, colour: colourOfName(slice.text), merged: 0 });
+  return joins;
+}
+
+/** One lane with the user's innermost function, and the whole stacks as a flame chart. */
+function sampleLanes(samples: readonly StackSample[], catalog: Catalog): Lanes {
   const steps = samples.slice(1).map(({ at }, row) => at - (samples[row]?.at ?? at));
-  const usual = [...steps].sort((a, b) => a - b)[steps.length >> 1] ?? 0;
-  const [innermost, stacks]: [Slice[], Slice[][]] = [[], []];
-  samples.forEach(({ at, stack, state }, row) => {
-    const step = steps[row] ?? usual;
-    const frames = catalog.frames(stack).reverse();
+  const usualStep = [...steps].sort((a, b) => a - b)[steps.length >> 1] ?? 0;
+  const [summary, stacks]: [Slice[], Slice[][]] = [[], []];
+  samples.forEach(({ at: from, stack, state }, row) => {
+    // A sample stands for the time until the next, unless sampling stopped.
+    const step = steps[row] ?? Infinity;
+    const to = from + (step <= LONGEST_SAMPLE_STEPS * usualStep ? step : usualStep);
+    const frames = catalog.frames(stack);
     const density = state === "running" ? 1 : WAITING_DENSITY;
-    const extend = (lane: Slice[], name: string, label: string, mayJoin: boolean): boolean => {
-      const [last, to] = [lane.at(-1), at + (step <= 5 * usual ? step : usual)];
-      const joins = mayJoin && last?.to === at && last.label === label && last.density === density;
-      if (joins) last.to = to;
-      else lane.push({ from: at, to, text: name, label, colour: colourOfName(name), merged: 0, density, stack });
-      return joins;
-    };
-    const leaf = frames.at(-1);
-    if (leaf)
-      extend(innermost, leaf.function, `${leaf.function} ${density < 1 ? `(${state})` : formatPlace(leaf)}`, true);
+    const own = tellingFrame(frames);
+    if (!own) return;
+    const label = state === "running" ? own.function : `${own.function} (${state})`;
+    extend(summary, { from, to, stack, density, text: own.function, label }, true);
     let isSameCaller = true;
-    frames.forEach((frame, depth) => {
+    frames.reverse().forEach(({ function: text }, depth) => {
+      const slice = { from, to, stack, text, label: text, density: depth === frames.length - 1 ? density : 1 };
       stacks[depth] ??= [];
-      isSameCaller = extend(stacks[depth], frame.function, frame.function, isSameCaller);
+      isSameCaller = extend(stacks[depth], slice, isSameCaller);
     });
   });
-  return { samples: [innermost], stacks, ...(marks.length > 0 && { marks: [marks] }) };
+  return { samples: [summary], stacks };
 }

@@ -37,3 +37,14 @@ export function formatPlace({ file, line }: { readonly file: string | null; read
 }
 
 export const formatWhere = (where: Where): string => [formatPlace(where), where.function].filter(Boolean).join(" in ");
+
+const LIBRARY_PATH = /\/(site|dist)-packages\/|\/lib\/python|^\/usr\/(lib|include)|^\/lib|\.so(\.|$)|^</;
+
+export const isOfLibrary = ({ file }: { readonly file: string | null }): boolean => !file || LIBRARY_PATH.test(file);
+
+/** Of a stack that is innermost first: the innermost frame of the user's own code, or else the innermost of all. */
+export function tellingFrame<Frame extends { readonly file: string | null }>(
+  frames: readonly Frame[],
+): Frame | undefined {
+  return frames.find((frame) => !isOfLibrary(frame)) ?? frames[0];
+}

@@ -32,5 +32,5 @@ export function lastReadout(read: () => Curve): number {
   void pulse.value;
   const at = cursor.value ?? (isFollowing.value ? Infinity : view.peek().to);
   const curve = untracked(read);
-  return curve.y[lowerBound(curve.x, at) - 1] ?? Number.NaN;
+  return (curve.last ?? curve.y)[lowerBound(curve.x, at) - 1] ?? Number.NaN;
 }

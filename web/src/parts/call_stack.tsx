@@ -1,36 +1,40 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { formatPlace } from "../data/names.ts";
+import { formatPlace, isOfLibrary } from "../data/names.ts";
 import type { Frame } from "../debug_messages.ts";
 
-const FIRST_FRAMES = 10;
-const LIBRARY_PATH = /\/(site|dist)-packages\/|\/lib\/python|^\/(usr\/)?lib|\.so(\.|$)|^</;
+const FIRST_FRAMES = 8;
+const LEADING_FRAMES = 2;
 
-const isOfLibrary = ({ file }: Frame): boolean => !file || LIBRARY_PATH.test(file);
-
-/** The innermost frame of the user's own code, or else the innermost of all. */
-export const tellingFrame = (frames: readonly Frame[]): Frame | undefined =>
-  frames.find((frame) => !isOfLibrary(frame)) ?? frames[0];
-
-/** Innermost first, with the frames of libraries in grey. */
+/** Innermost first, with the frames of libraries in grey. A long stack is cut around the user's innermost frame. */
 export function CallStack({ frames }: { frames: readonly Frame[] }): JSX.Element {
   const [isWhole, setWhole] = useState(false);
-  const shown = isWhole ? frames : frames.slice(0, FIRST_FRAMES);
+  const firstOwn = Math.max(
+    0,
+    frames.findIndex((frame) => !isOfLibrary(frame)),
+  );
+  const skipped = isWhole || firstOwn <= LEADING_FRAMES + 1 ? 0 : firstOwn - LEADING_FRAMES;
+  const end = isWhole ? frames.length : FIRST_FRAMES + skipped;
+  const line = (frame: Frame, depth: number): JSX.Element => (
+    <li key={depth} class={isOfLibrary(frame) ? "muted" : ""} title={`${frame.function}\n${frame.file ?? ""}`}>
+      <span class="cut">{frame.function}</span>
+      <span class="cut muted">{formatPlace(frame)}</span>
+    </li>
+  );
+  const more = (count: number): JSX.Element | false =>
+    count > 0 && (
+      <li>
+        <button type="button" class="link" onClick={() => setWhole(true)}>
+          {count} more
+        </button>
+      </li>
+    );
   return (
     <ol class="call-stack" aria-label="Stack">
-      {shown.map((frame, depth) => (
-        <li key={depth} class={isOfLibrary(frame) ? "muted" : ""} title={`${frame.function}\n${frame.file ?? ""}`}>
-          <span class="cut">{frame.function}</span>
-          <span class="cut muted">{formatPlace(frame)}</span>
-        </li>
-      ))}
-      {shown.length < frames.length && (
-        <li>
-          <button type="button" class="link" onClick={() => setWhole(true)}>
-            All {frames.length} frames
-          </button>
-        </li>
-      )}
+      {frames.slice(0, LEADING_FRAMES).map(line)}
+      {more(skipped)}
+      {frames.slice(LEADING_FRAMES + skipped, end).map(line)}
+      {more(frames.length - end)}
     </ol>
   );
 }

@@ -8,6 +8,7 @@ import { dialog } from "./dialogs.tsx";
 
 export function Header(): JSX.Element {
   const greeting = hello.value;
+  const isOfSignal = greeting?.mode === "signal";
   const open = (which: typeof dialog.value) => (): void => {
     dialog.value = which;
   };
@@ -22,9 +23,9 @@ export function Header(): JSX.Element {
         </svg>
         warpglass
       </h1>
-      <nav aria-label="Views">{VIEW_NAMES.map(tab)}</nav>
+      {!isOfSignal && <nav aria-label="Views">{VIEW_NAMES.map(tab)}</nav>}
       <span class="cut grow subject" title={greeting?.title}>
-        {greeting?.title}
+        {greeting?.mode === "run" ? greeting.title.replace(/(?<=^| )\/\S*\//g, "") : greeting?.title}
       </span>
       <Status />
       {greeting?.has_debug && (
@@ -51,9 +52,11 @@ export function Header(): JSX.Element {
       >
         <i class="half-moon" />
       </button>
-      <button type="button" class="icon" aria-label="Keys" title="Keys (?)" onClick={open("keys")}>
-        ?
-      </button>
+      {!isOfSignal && (
+        <button type="button" class="icon" aria-label="Keys" title="Keys (?)" onClick={open("keys")}>
+          ?
+        </button>
+      )}
     </header>
   );
 }

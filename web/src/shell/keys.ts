@@ -9,7 +9,7 @@ import {
   VIEW_NAMES,
   viewName,
 } from "../state/focus.ts";
-import { isLive } from "../state/session.ts";
+import { hello, isLive } from "../state/session.ts";
 import { follow, isFollowing, pan, pause, showAll, showAround, zoom } from "../state/viewport.ts";
 import { dialog } from "./dialogs.tsx";
 
@@ -57,7 +57,7 @@ function moveWhileHeld(code: string, sinceMs: number): void {
 
 function onKey(event: KeyboardEvent): void {
   const target = event.target as HTMLElement;
-  if (event.ctrlKey || event.metaKey || event.altKey || dialog.peek()) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || dialog.peek() || hello.peek()?.mode === "signal") return;
   if (target.matches("input, select, textarea")) {
     if (event.key === "Escape") target.blur();
     return;

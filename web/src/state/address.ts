@@ -3,7 +3,7 @@
 import { batch, computed, effect, untracked } from "@preact/signals";
 import type { Range } from "../base/scale.ts";
 import { chosenDevice, clearFocus, pickedPlace, searchText, selection, VIEW_NAMES, viewName } from "./focus.ts";
-import { isLive, session } from "./session.ts";
+import { hello, isLive, session } from "./session.ts";
 import { follow, isFollowing, show, showAll, span, USUAL_FOLLOWED_SPAN, view } from "./viewport.ts";
 
 const SETTLING_MS = 200;
@@ -76,7 +76,7 @@ export function keepAddress(): void {
 
   effect(() => {
     const latest = fragment.value;
-    if (!session.value || latest === location.hash) return;
+    if (!session.value || hello.peek()?.mode === "signal" || latest === location.hash) return;
     // Back goes to the view before, and not through every step of a zoom.
     if (location.hash && !location.hash.startsWith(`#${viewName.value}`)) return write("pushState", latest);
     const timer = setTimeout(() => write("replaceState", latest), SETTLING_MS);

@@ -16,7 +16,7 @@ export function describeSlice(slice: Slice | undefined): ComponentChildren {
       {slice.merged === 1 && `under ${length}`}
       {slice.merged === 0 && slice.to > slice.from && `${slice.stack ? "sampled for " : ""}${length}`}
       {slice.failed && <span class="critical"> failed</span>}
-      {slice.stack ? <CallStack frames={catalog.frames(slice.stack).slice(0, 8)} /> : null}
+      {slice.stack ? <CallStack frames={catalog.frames(slice.stack)} /> : null}
     </>
   );
 }

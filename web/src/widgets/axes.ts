@@ -54,7 +54,7 @@ export function ticksOf(axis: Axis, pixels: number, spacing: number): readonly T
 export function drawAxes({ pen, theme, width }: Paper, box: Box, x: Axis, y: Axis): void {
   pen.save();
   pen.textAlign = "right";
-  for (const { value, label } of ticksOf(y, box.height, 24)) {
+  for (const { value, label } of ticksOf(y, box.height, 17)) {
     const at = Math.round(yIn(box, y, value));
     pen.fillStyle = theme.grid;
     pen.fillRect(box.left, at, box.width, 1);

@@ -8,7 +8,8 @@ export interface Curve {
   readonly y: ArrayLike<number>;
   /** Where each value stops holding. With it the curve is drawn as steps, and breaks where they do not meet. */
   readonly end?: ArrayLike<number>;
-  /** The extremes, where `y` stands for many values. */
+  /** Where `y` is the mean of many values: the last of them, and their extremes. */
+  readonly last?: ArrayLike<number>;
   readonly low?: ArrayLike<number>;
   readonly high?: ArrayLike<number>;
 }

@@ -1,31 +1,18 @@
 import { untracked } from "@preact/signals";
 import type { JSX } from "preact";
 import { streamsOf } from "../../data/devices.ts";
-import { trackLanes } from "../../data/spans.ts";
 import { NoRows } from "../../parts/absences.tsx";
 import { KernelName } from "../../parts/kernels.tsx";
-import { visitKernel } from "../../state/focus.ts";
 import { pulse } from "../../state/session.ts";
-import { cursor, isFollowing, span, view, viewAt } from "../../state/viewport.ts";
-import { drawSelection, timeAxis } from "../../time/axis.ts";
+import { cursor, isFollowing, span, view } from "../../state/viewport.ts";
 import { sliceAt } from "../../time/slices.ts";
-import { OnTimeAxis, READOUT_PIXELS } from "../../time/time_chart.tsx";
-import { WorkStrip } from "../../time/work_strip.tsx";
+import { MOST_STREAMS, StreamStrip, workOn } from "../../time/stream_strip.tsx";
+import { READOUT_PIXELS } from "../../time/time_chart.tsx";
 import { Card } from "../../widgets/card.tsx";
-import { drawCursor } from "../../widgets/line_chart.tsx";
 import type { Device, Track } from "../../wire/index.ts";
 
-const MOST_STREAMS = 6;
-
-const workOn = (stream: Track, pixels: number) => trackLanes.read(stream.id, pixels)?.work?.[0] ?? [];
-
 export function RunningKernels({ device, height }: { device: Device; height: number }): JSX.Element {
-  const streams = streamsOf(device).sort((a, b) => a.number - b.number);
-  const strip = (pixels: number) => {
-    const all = streams.map((stream) => ({ label: `Str. ${stream.number}`, slices: workOn(stream, pixels) }));
-    const busiest = [...all].sort((a, b) => b.slices.length - a.slices.length).slice(0, MOST_STREAMS);
-    return { x: timeAxis(viewAt(pixels)), lanes: all.filter((lane) => busiest.includes(lane)) };
-  };
+  const streams = streamsOf(device);
   const note = streams.length > MOST_STREAMS && `the busiest ${MOST_STREAMS} of ${streams.length} streams`;
   return (
     <Card title="Running kernels" note={note} span={6}>
@@ -34,18 +21,7 @@ export function RunningKernels({ device, height }: { device: Device; height: num
       ) : (
         <>
           <Running streams={streams} />
-          <OnTimeAxis>
-            <WorkStrip
-              label="Kernels and copies on each stream"
-              strip={strip}
-              height={height}
-              onPick={(slice) => visitKernel(slice.text, slice.from)}
-              decorate={(paper, box, x) => {
-                drawSelection(paper, box, x);
-                drawCursor(paper, box, x, cursor.value);
-              }}
-            />
-          </OnTimeAxis>
+          <StreamStrip streams={streams} height={height} />
         </>
       )}
     </Card>

@@ -5,8 +5,8 @@ import { asWords, counted, formatBytes, formatDuration } from "../../base/format
 import { clamp, shareOf } from "../../base/scale.ts";
 import type { Token } from "../../base/theme.ts";
 import { Loader } from "../../data/loader.ts";
-import { formatPlace } from "../../data/names.ts";
-import { CallStack, tellingFrame } from "../../parts/call_stack.tsx";
+import { formatPlace, tellingFrame } from "../../data/names.ts";
+import { CallStack } from "../../parts/call_stack.tsx";
 import { catalog, extent, feed, pulse } from "../../state/session.ts";
 import { view } from "../../state/viewport.ts";
 import { formatTimeIn } from "../../time/axis.ts";

@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import { asWords, counted, formatBytes, formatPercent } from "../../base/format.ts";
-import { healthOf, reportOn, seriesOf, titleOf } from "../../data/devices.ts";
+import { healthOf, reportOn, seriesOf, streamsOf, titleOf, whyAbsent } from "../../data/devices.ts";
 import { deviceParts, PartsBar } from "../../parts/time_account.tsx";
 import type { DeviceProcess, HealthStatus } from "../../state/documents.ts";
 import { verdict } from "../../state/session.ts";
+import { StreamStrip } from "../../time/stream_strip.tsx";
 import { Card } from "../../widgets/card.tsx";
 import { type Column, numberColumn, Table } from "../../widgets/table.tsx";
 import type { Device } from "../../wire/index.ts";
@@ -39,13 +40,23 @@ function gaugesOf(device: Device): GaugeSpec[] {
 }
 
 export function DeviceCard({ device }: { device: Device }): JSX.Element {
+  const [gauges, streams] = [gaugesOf(device), streamsOf(device)];
   return (
     <Card title={titleOf(device)} note={device.name} aside={<Summary device={device} />}>
-      <div class="gauges">
-        {gaugesOf(device).map((spec) => (
-          <Gauge key={spec.name} device={device} spec={spec} />
-        ))}
-      </div>
+      {gauges.some(({ name }) => seriesOf(device, name)) ? (
+        <div class="gauges">
+          {gauges.map((spec) => (
+            <Gauge key={spec.name} device={device} spec={spec} />
+          ))}
+        </div>
+      ) : (
+        <>
+          {streams.length > 0 && <StreamStrip streams={streams} height={Math.min(120, 40 + 20 * streams.length)} />}
+          <p class="muted">
+            Activity, memory, temperature and power are not known. {whyAbsent(device, "busy_pct", "sensors")}
+          </p>
+        </>
+      )}
       <Health device={device} />
     </Card>
   );

@@ -22,7 +22,7 @@ for batch, labels in loader:
     ...
     warpglass.log(loss=loss, accuracy=accuracy)`;
 
-const LEADING = ["loss", "accuracy", "learning_rate", "gradient_norm"];
+const LEADING = ["loss", "accuracy", "learning_rate"];
 
 export function Training(): JSX.Element {
   const [chosen, choose] = useState(0);
@@ -40,7 +40,7 @@ export function Training(): JSX.Element {
     ({ name }) => !/^layer\/|^step$|^learning_rate\/|^nonfinite$/.test(name),
   );
   const leading = LEADING.flatMap((name) => run.series.get(name) ?? []);
-  const chart = (series: (typeof logged)[number], place: number, span: 3 | 4 | 6 | 12) => (
+  const chart = (series: (typeof logged)[number], place: number, span: 4 | 6 | 12) => (
     <LoggedChart
       key={series.id}
       title={asWords(series.name)}
@@ -68,7 +68,7 @@ export function Training(): JSX.Element {
         )}
       </TimeBar>
       <div class="cards scrolls">
-        {leading.map((series, place) => chart(series, place, ([12, 6, 4, 3] as const)[leading.length - 1] ?? 3))}
+        {leading.map((series, place) => chart(series, place, ([12, 6] as const)[leading.length - 1] ?? 4))}
         {run.models.map((model) => [
           <Network key={`network ${model.layers[0]?.name}`} run={run} model={model} />,
           <LayerMap key={`map ${model.layers[0]?.name}`} run={run} model={model} />,
@@ -105,5 +105,7 @@ function DeviceActivity(): JSX.Element | null {
     ...traceOf(activity.series, activity.label, "blue", { filled: true }),
     ...deviceTrace(device, "tensor_active_pct", "Tensor cores", "violet"),
   ];
-  return <TimeChart title="The GPU meanwhile" note={device.name} y={{ unit: "%" }} height={100} traces={traces} />;
+  return (
+    <TimeChart title="The GPU meanwhile" note={device.name} span={8} y={{ unit: "%" }} height={110} traces={traces} />
+  );
 }

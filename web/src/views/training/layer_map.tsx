@@ -21,7 +21,10 @@ const MOST_DECADES = 8;
 export function LayerMap({ run, model }: { run: TrainingRun; model: Model }): JSX.Element {
   const [metric, setMetric] = useState<Metric>("gradient_norm");
   const [decades, setDecades] = useState({ from: -3, to: 0 });
-  const z = { ...decades, format: (power: number) => formatPlain(Number((10 ** power).toPrecision(6))) };
+  const z = {
+    ...decades,
+    format: (power: number) => (Number.isInteger(power) ? `1e${power}` : formatPlain(10 ** power)),
+  };
   const layers = model.layers.filter((layer) => layerSeries(run, layer, metric));
 
   function field(pixels: number): Field {

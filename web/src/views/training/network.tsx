@@ -41,7 +41,7 @@ export function Network({ run, model }: Props): JSX.Element {
         })}
       <Card title="Network" note={note} span={7}>
         <div class="network">
-          <Graph layers={layers} />
+          <Graph layers={layers} picked={picked} />
           <LayerTable
             run={run}
             layers={layers}
@@ -59,11 +59,18 @@ export function Network({ run, model }: Props): JSX.Element {
   );
 }
 
-/** Neighbours are joined by a straight line. A connection that skips layers goes round them, in the first free lane. */
-function Graph({ layers }: { layers: readonly Layer[] }): JSX.Element {
+/**
+ * Neighbours are joined by a straight line. A connection that skips layers goes round them, in the first free lane. In a
+ * residual network every block feeds all later ones, so only the picked layer shows more than its nearest such input.
+ */
+function Graph({ layers, picked }: { layers: readonly Layer[]; picked: Layer | undefined }): JSX.Element {
   const rows = new Map(layers.map(({ name }, row) => [name, row]));
   const edges = layers
-    .flatMap(({ inputs }, to) => inputs.flatMap((input) => (rows.has(input) ? { from: rows.get(input) ?? 0, to } : [])))
+    .flatMap((layer, to) => {
+      const inputs = layer.inputs.flatMap((input) => rows.get(input) ?? []).sort((a, b) => b - a);
+      const count = layer === picked ? inputs.length : 2;
+      return inputs.slice(0, count).map((from) => ({ from, to }));
+    })
     .sort((a, b) => Math.abs(a.to - a.from) - Math.abs(b.to - b.from));
   const taken: { from: number; to: number; lane: number }[] = [];
   for (const edge of edges) {
