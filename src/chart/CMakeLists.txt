@@ -1,14 +1,18 @@
-# Linked statically, with what it needs: as shared libraries they would add to the start of every command.
+# FreeType and what it needs are linked statically where they can be: shared, they slow the start of every command.
 find_package(Freetype REQUIRED)
-find_library(FREETYPE_ARCHIVE libfreetype.a REQUIRED)
-find_library(PNG_ARCHIVE libpng16.a REQUIRED)
-find_library(BROTLI_DECODER_ARCHIVE libbrotlidec.a REQUIRED)
-find_library(BROTLI_COMMON_ARCHIVE libbrotlicommon.a REQUIRED)
+find_library(FREETYPE_ARCHIVE libfreetype.a)
+find_library(PNG_ARCHIVE libpng16.a)
+find_library(BROTLI_DECODER_ARCHIVE libbrotlidec.a)
+find_library(BROTLI_COMMON_ARCHIVE libbrotlicommon.a)
+set(freetype ${FREETYPE_ARCHIVE} ${PNG_ARCHIVE} ${BROTLI_DECODER_ARCHIVE} ${BROTLI_COMMON_ARCHIVE})
+if(freetype MATCHES NOTFOUND)
+  set(freetype Freetype::Freetype)
+endif()
 find_file(CHART_FONT DejaVuSans.ttf REQUIRED
-  PATHS /usr/share/fonts PATH_SUFFIXES truetype/dejavu dejavu-sans-fonts dejavu TTF)
+  PATH_SUFFIXES fonts share/fonts/truetype/dejavu share/fonts/dejavu-sans-fonts share/fonts/TTF)
 
 warpglass_library(chart
-  SOURCES batch.cpp chart.cpp live_candles.cpp live_renderer.cpp options.cpp renderer.cpp
+  SOURCES batch.cpp chart.cpp candle_list.cpp live_renderer.cpp options.cpp renderer.cpp
           cpu/canvas.cpp cpu/kernels_simd.cpp cuda/resident_series.cpp cuda/scene_batch.cpp
           draw/painter.cpp draw/palette.cpp draw/stamps.cpp draw/trace.cpp
           encode/codebook.cpp encode/png.cpp encode/prefix_code.cpp encode/webp.cpp
@@ -16,8 +20,18 @@ warpglass_library(chart
           layout/label.cpp layout/outline.cpp layout/plot.cpp layout/scatter.cpp layout/sheet.cpp layout/ticks.cpp
           layout/time_ticks.cpp
   USES warpglass_gpu
-  PRIVATE_USES warpglass_highway ${FREETYPE_ARCHIVE} ${PNG_ARCHIVE} ${BROTLI_DECODER_ARCHIVE} ${BROTLI_COMMON_ARCHIVE}
-               ZLIB::ZLIB)
+  PRIVATE_USES warpglass_highway ${freetype} ZLIB::ZLIB)
 target_include_directories(warpglass_chart SYSTEM PRIVATE ${FREETYPE_INCLUDE_DIRS})
 warpglass_embed(warpglass_chart chart_font ${CHART_FONT})
 warpglass_kernels(warpglass_chart cuda/chart_kernels.cu)
+
+if(BUILD_TESTING)
+  find_package(PNG REQUIRED)
+  find_library(WEBP_LIBRARY webp REQUIRED)
+  find_library(RAPIDCHECK_LIBRARY rapidcheck REQUIRED)
+  add_library(warpglass_test_images STATIC ${PROJECT_SOURCE_DIR}/tests/support/image.cpp)
+  target_link_libraries(warpglass_test_images PRIVATE warpglass_test_support PNG::PNG ${WEBP_LIBRARY})
+endif()
+warpglass_tests(chart SOURCES encode/encode_test.cpp layout/layout_test.cpp renderer_test.cpp
+  USES warpglass_chart warpglass_test_images ${RAPIDCHECK_LIBRARY}
+  NEEDS emulated_gpu)

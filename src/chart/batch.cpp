@@ -44,8 +44,8 @@ struct BatchRenderer::Parts {
         pictures[index] = laid_out.error();
         return;
       }
-      worker.canvas.paint(scene);
-      pictures[index] = std::string{worker.canvas.encode(scene.palette->codebook(options.format))};
+
+      pictures[index] = std::string{worker.canvas.render(scene, options.format)};
     });
   }
 

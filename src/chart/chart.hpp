@@ -59,6 +59,7 @@ struct Candles {
   std::vector<Indicator> indicators;
   bool volume = true;  // when the candles have any
   Duration utc_offset{};
+  bool numbered = false;  // label the axis 0, 1, 2... for candles whose times mean nothing
 };
 
 // Lines, areas and scatter

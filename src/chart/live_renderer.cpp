@@ -9,7 +9,7 @@
 #include <mutex>
 #include <thread>
 
-#include "chart/live_candles.hpp"
+#include "chart/candle_list.hpp"
 
 namespace warpglass::chart {
 namespace {
@@ -50,21 +50,31 @@ struct LiveRenderer::Parts {
   explicit Parts(LiveSettings settings)
       : on_frame(std::move(settings.on_frame)),
         period(std::chrono::duration_cast<Duration>(std::chrono::duration<double>{1 / settings.frames_per_second})),
-        wanted{{settings.title, settings.subtitle,
-                Candles{{}, settings.indicators, settings.volume, settings.utc_offset}, settings.view},
-               settings.options},
+        wanted{
+            {settings.title, settings.subtitle,
+             Candles{{}, settings.indicators, settings.volume, settings.utc_offset, settings.numbered}, settings.view},
+            settings.options},
         candles(settings.interval, settings.most_candles) {}
 
   template <class Edit>
   void command(Edit edit) {
+    static_cast<void>(try_command([&] {
+      edit();
+      return Status{};
+    }));
+  }
+
+  template <class Edit>
+  Status try_command(Edit edit) {
     std::unique_lock lock{mutex};
-    edit();
+    if (const auto outcome = edit(); !outcome) return outcome.error();
     if (const auto dropped = static_cast<double>(candles.take_dropped()); wanted.chart.view.x) {
       wanted.chart.view.x = Range{wanted.chart.view.x->low - dropped, wanted.chart.view.x->high - dropped};
     }
     const bool first_of_burst = statistics.commands++ == commands_taken;
     lock.unlock();
     if (first_of_burst) commanded.notify_one();
+    return {};
   }
 
   void draw(std::unique_lock<std::mutex>& lock) {
@@ -123,7 +133,7 @@ struct LiveRenderer::Parts {
   std::condition_variable commanded;
   std::condition_variable finished;
   Picture wanted;
-  LiveCandles candles;
+  CandleList candles;
   std::shared_ptr<const LiveFrame> latest;
   LiveStatistics statistics;
   std::array<Duration, kTimesKept> times{};
@@ -169,27 +179,15 @@ LiveRenderer::~LiveRenderer() {
 }
 
 Status LiveRenderer::set_candles(std::vector<Candle> candles) {
-  const auto fall = std::ranges::is_sorted_until(candles, {}, &Candle::time_ns);
-  if (fall != candles.end()) {
-    return Error{fmt::format("candle {} is older than the one before it", fall - candles.begin()),
-                 "give the candles oldest first"};
-  }
-  parts_->command([&] { candles = parts_->candles.replace(std::move(candles)); });
-  return {};
+  return parts_->try_command([&] { return parts_->candles.set(std::move(candles)); });
 }
 
 void LiveRenderer::update_candle(const Candle& candle) {
-  parts_->command([&] { parts_->candles.update(candle); });
+  parts_->command([&] { parts_->candles.put(candle); });
 }
 
 Status LiveRenderer::update_price(double price, std::optional<WallTime> time, double volume) {
-  if (!std::isfinite(price)) return Error{fmt::format("{} is not a price", price)};
-  if (volume < 0 || std::isinf(volume)) return Error{fmt::format("{} is not a volume", volume)};
-  if (time && (*time < wall_time_at(-kMaxNanoseconds) || *time > wall_time_at(2 * kMaxNanoseconds))) {
-    return Error{"a trade's time must lie between the years 1875 and 2160"};
-  }
-  parts_->command([&] { parts_->candles.trade(price, time, volume); });
-  return {};
+  return parts_->try_command([&] { return parts_->candles.add_trade(price, time, volume); });
 }
 
 Status LiveRenderer::resize(Size size) {

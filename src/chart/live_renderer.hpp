@@ -32,6 +32,7 @@ struct LiveSettings {
   std::vector<Indicator> indicators;
   bool volume = true;
   Duration utc_offset{};
+  bool numbered = false;
   Options options;
   View view;
   Duration interval{};  // of a candle. When 0, the shortest step between the newest candles, or else a minute

@@ -20,8 +20,8 @@ struct Renderer::Parts {
   Result<Frame> render(const Subject& subject, const Options& options) {
     const Result<Geometry> geometry = lay_out(space, subject, options, scene);
     if (!geometry) return geometry.error();
-    canvas.paint(scene);
-    return Frame{canvas.encode(scene.palette->codebook(options.format)), scene.width, scene.height, *geometry};
+
+    return Frame{canvas.render(scene, options.format), scene.width, scene.height, *geometry};
   }
 
   Workspace space;

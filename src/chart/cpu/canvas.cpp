@@ -4,45 +4,57 @@
 #include "chart/cpu/kernels.hpp"
 
 namespace warpglass::chart {
+namespace {
 
-void Canvas::resize(int width, int height) {
-  if (width == width_ && height == height_) return;
-  constexpr std::size_t kCacheLine = 64;
-  const std::size_t before = width + 1;
-  const std::size_t needed = before + kCacheLine + static_cast<std::size_t>(width) * height + kVectorOverrun;
-  memory_.resize(needed);
-  const auto address = reinterpret_cast<std::uintptr_t>(memory_.data());
-  first_ = rounded_up(address + before, kCacheLine) - address;
-  std::fill_n(memory_.begin(), first_, 0);
-  width_ = width;
-  height_ = height;
+constexpr int kBandBytes = 128 << 10;
+constexpr int kFewestBandRows = 32;
+constexpr std::size_t kCacheLine = 64;
+
+}  // namespace
+
+std::string_view Canvas::render(const Scene& scene, Format format) {
+  return encode(scene.palette->codebook(format), scene.width, scene.height, [&](Colour* pixels, int top, int bottom) {
+    std::memset(pixels, kBackground, static_cast<std::size_t>(bottom - top) * scene.width);
+    paint_rows(scene.shapes, scene.data(), pixels, scene.width, top, bottom);
+  });
 }
 
-void Canvas::paint(const Scene& scene) {
-  resize(scene.width, scene.height);
-  std::memset(pixels().data(), kBackground, pixels().size());
-  paint_rows(scene.shapes, scene.data(), pixels().data(), width_, 0, height_);
-}
-
-std::string_view Canvas::encode(const Codebook& codebook) {
+std::string_view Canvas::encode(const Codebook& codebook, int width, int height, PaintRows paint) {
   const bool webp = codebook.format == Format::webp;
-  const Code* codes = codebook.codes.data();
-  const Colour* all = pixels().data();
-  const int count = width_ * height_;
-  const int segment = webp ? kWebpSegment : width_;
+  const int segment = webp ? kWebpSegment : width;
+  const int band_rows = std::min(height, std::max(kFewestBandRows, kBandBytes / width));
+  // What the encoder looks back at comes first, then the last band's unfinished segment, then the band.
+  const std::size_t before = width + 1;
+  memory_.resize(before + kCacheLine + segment + static_cast<std::size_t>(band_rows) * width + kVectorOverrun);
+  const auto address = reinterpret_cast<std::uintptr_t>(memory_.data());
+  Colour* const pixels = memory_.data() + (rounded_up(address + before, kCacheLine) - address);
+  std::memset(pixels - before, colour_above_picture(webp), before);
+
   rows_.clear();
-  begin_file(codebook, width_, height_, file_);
-  for (int first = 0; first < count; first += segment) {
-    BitCursor cursor = file_.open(std::size_t{kMostBytesPerPixel} * (segment + 1));
-    if (webp) {
-      put_webp_segment(codes, all, width_, first, std::min(segment, count - first), cursor);
-    } else {
-      rows_.push_back(put_png_row(codes, all + first, width_, cursor));
+  begin_file(codebook, width, height, file_);
+  for (int top = 0, left_over = 0; top < height; top += band_rows) {
+    const int bottom = std::min(height, top + band_rows);
+    paint(pixels + left_over, top, bottom);
+    const int count = left_over + (bottom - top) * width;
+    left_over = bottom == height ? 0 : count % segment;
+    const int ready = count - left_over;
+    for (int first = 0; first < ready; first += segment) {
+      put_segment(codebook, pixels + first, width, std::min(segment, ready - first));
     }
-    file_.close(cursor);
+    std::memmove(pixels - before, pixels + ready - before, before + left_over);
   }
-  finish_file(codebook, width_, rows_, file_);
+  finish_file(codebook, width, rows_, file_);
   return file_.view();
+}
+
+void Canvas::put_segment(const Codebook& codebook, const Colour* pixels, int width, int count) {
+  BitCursor cursor = file_.open(std::size_t{kMostBytesPerPixel} * (count + 1));
+  if (codebook.format == Format::webp) {
+    put_webp_segment(codebook.codes.data(), pixels, width, count, cursor);
+  } else {
+    rows_.push_back(put_png_row(codebook.codes.data(), pixels, width, cursor));
+  }
+  file_.close(cursor);
 }
 
 }  // namespace warpglass::chart

@@ -3,26 +3,25 @@
 #include <string_view>
 #include <vector>
 
+#include "base/function_ref.hpp"
 #include "chart/draw/scene.hpp"
 
 namespace warpglass::chart {
 
-// A picture's pixels, and its file.
+// Paints and encodes a picture one band of rows at a time, so that its pixels never leave the core's own cache.
 class Canvas {
  public:
-  // The pixels are left as they were.
-  void resize(int width, int height);
-  std::span<Colour> pixels() { return {memory_.data() + first_, static_cast<std::size_t>(width_) * height_}; }
+  // Sets every pixel of the rows from `top` up to `bottom`.
+  using PaintRows = FunctionRef<void(Colour* pixels, int top, int bottom)>;
 
-  void paint(const Scene& scene);
-  // The bytes last until the next call.
-  std::string_view encode(const Codebook& codebook);
+  // Each gives a whole file, which lasts until the next call.
+  std::string_view render(const Scene& scene, Format format);
+  std::string_view encode(const Codebook& codebook, int width, int height, PaintRows paint);
 
  private:
-  int width_ = 0;
-  int height_ = 0;
-  std::size_t first_ = 0;
-  std::vector<Colour> memory_;  // with room on both sides for what the encoders compare the pixels with
+  void put_segment(const Codebook& codebook, const Colour* pixels, int width, int count);
+
+  std::vector<Colour> memory_;
   std::vector<RowSums> rows_;
   BitWriter file_;
 };

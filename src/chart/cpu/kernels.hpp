@@ -27,11 +27,13 @@ void keep_highest(std::span<const float> values, float* highest);
 void sweep_pen(std::span<const std::uint16_t> pen, const std::uint16_t* tops, const std::uint16_t* bottoms,
                std::span<std::uint16_t> edges);
 
+Heights heights_of(const std::uint16_t* tops, const std::uint16_t* bottoms, std::size_t count);
+
 // Paints these rows of the shapes, each as paint_column would. `pixels` is the first of them.
 void paint_rows(std::span<const Shape> shapes, const ShapeData& data, Colour* pixels, int width, int top, int bottom);
 
-// A row of zeros, and one more, must lie before the pixels.
-void put_webp_segment(const Code* codes, const Colour* pixels, int width, int first, int count, BitCursor& out);
+// The row above the pixels must lie before them, and one pixel more.
+void put_webp_segment(const Code* codes, const Colour* pixels, int width, int count, BitCursor& out);
 RowSums put_png_row(const Code* codes, const Colour* row, int width, BitCursor& out);
 
 }  // namespace warpglass::chart

@@ -128,6 +128,20 @@ void sweep_pen(std::span<const std::uint16_t> pen, const std::uint16_t* tops, co
   }
 }
 
+Heights heights_of(const std::uint16_t* tops, const std::uint16_t* bottoms, std::size_t count) {
+  const hn::ScalableTag<std::uint16_t> lanes;
+  auto top = hn::Set(lanes, 0xFFFF);
+  auto bottom = hn::Zero(lanes);
+  std::size_t at = 0;
+  for (; at + hn::Lanes(lanes) <= count; at += hn::Lanes(lanes)) {
+    top = hn::Min(top, hn::LoadU(lanes, tops + at));
+    bottom = hn::Max(bottom, hn::LoadU(lanes, bottoms + at));
+  }
+  Heights heights{hn::GetLane(hn::MinOfLanes(lanes, top)), hn::GetLane(hn::MaxOfLanes(lanes, bottom))};
+  for (; at < count; ++at) heights = {std::min(heights.top, tops[at]), std::max(heights.bottom, bottoms[at])};
+  return heights;
+}
+
 // Two stores that may overlap cover any width from one word to two.
 template <class Word>
 HWY_INLINE void fill_narrow(Colour* row, int width, int height, std::ptrdiff_t stride, Colour colour) {
@@ -171,13 +185,17 @@ HWY_INLINE int wash_rows(const Shape& shape, const ShapeData& data, Colour* rows
   return x;
 }
 
-template <int Strips>
-HWY_INLINE void stroke_rows(const Shape& shape, const ShapeData& data, Colour* rows, int stride, int top, int bottom) {
+HWY_INLINE void stroke_rows(const Shape shape, const ShapeData& data, Colour* rows, int stride, int top, int bottom) {
   const Colour* blends = data.blends + std::ptrdiff_t{shape.ink} * kBlendsOfInk;
   const std::uint16_t* tops = data.edges + shape.edges;
   const std::uint16_t* bottoms = tops + shape.stride;
-  for (std::ptrdiff_t x = 0, width = shape.right - shape.left; x < width; ++x) {
-    paint_strips<Strips>(tops + x * Strips, bottoms + x * Strips, blends, {0, top, bottom, rows + x, stride});
+  for (std::ptrdiff_t x = 0; x < shape.right - shape.left; ++x) {
+    const PixelColumn column{0, top, bottom, rows + x, stride};
+    if (shape.kind == ShapeKind::thin_stroke) {
+      paint_solid_strip(tops[x], bottoms[x], shape.colour, column);
+    } else {
+      paint_strips(tops + x * kStripsPerPixel, bottoms + x * kStripsPerPixel, blends, column);
+    }
   }
 }
 
@@ -186,10 +204,9 @@ HWY_INLINE void paint_shape(const Shape& shape, const ShapeData& data, Colour* r
   const int width = shape.right - shape.left;
   const Colour* blends = data.blends + std::ptrdiff_t{shape.ink} * kBlendsOfInk;
   const auto each_row = [&](auto paint) HWY_ATTR {
-    for (int y = top; y < bottom; ++y) {
-      paint(rows + std::ptrdiff_t{y - top} * stride,
-            data.cells + shape.cells + std::size_t{shape.stride} * (y - shape.top));
-    }
+    const std::size_t cells_stride = shape.stride;
+    const std::uint8_t* cells = data.cells + shape.cells + cells_stride * (top - shape.top);
+    for (int y = top; y < bottom; ++y, rows += stride, cells += cells_stride) paint(rows, cells);
   };
   int done = 0;
   switch (shape.kind) {
@@ -200,7 +217,7 @@ HWY_INLINE void paint_shape(const Shape& shape, const ShapeData& data, Colour* r
         for (std::ptrdiff_t x = 0; x < width; ++x) row[x] = shades[std::ptrdiff_t{row[x]} * kCoverages];
       });
     case ShapeKind::stamp:
-      return each_row([&](Colour* row, const std::uint8_t* cells) {
+      return each_row([=](Colour* row, const std::uint8_t* cells) {
         for (int x = 0; x < width; ++x) row[x] = blends[row[x] * kCoverages + cells[x]];
       });
     case ShapeKind::image:
@@ -211,9 +228,9 @@ HWY_INLINE void paint_shape(const Shape& shape, const ShapeData& data, Colour* r
       }
       return;
     case ShapeKind::stroke:
-      return stroke_rows<kStripsPerPixel>(shape, data, rows, stride, top, bottom);
+
     case ShapeKind::thin_stroke:
-      return stroke_rows<1>(shape, data, rows, stride, top, bottom);
+      return stroke_rows(shape, data, rows, stride, top, bottom);
     case ShapeKind::wash:
       done = wash_rows(shape, data, rows, stride, top, bottom);
       break;
@@ -232,49 +249,76 @@ void paint_rows(std::span<const Shape> shapes, const ShapeData& data, Colour* pi
   }
 }
 
-// A bit for each of 64 bytes, from a test of the vector at an offset.
-template <class Test>
-HWY_INLINE std::uint64_t test_bytes(Test test) {
-  std::uint64_t all = 0;
-  for (std::size_t offset = 0; offset < 64; offset += hn::Lanes(Bytes{})) {
-    std::uint64_t bits = 0;
-    hn::StoreMaskBits(Bytes{}, test(offset), reinterpret_cast<std::uint8_t*>(&bits));
-    all |= bits << offset;
-  }
-  return all;
+HWY_INLINE std::uint64_t bits_of_mask(hn::Mask<Bytes> mask) {
+  std::uint64_t bits = 0;
+  hn::StoreMaskBits(Bytes{}, mask, reinterpret_cast<std::uint8_t*>(&bits));
+  return bits;
 }
 
-// Appends the places of the set bits. It writes four at a time, whether they exist or not, to mispredict less.
+// Appends the places of the set bits. It writes six at a time, whether they exist or not, to mispredict less.
 HWY_INLINE std::uint16_t* list_bits(std::uint64_t bits, int first, std::uint16_t* places) {
   std::uint16_t* const end = places + hwy::PopCount(bits);
   do {
-#pragma GCC unroll 4
-    for (int at = 0; at < 4; ++at, bits &= bits - 1) {
-      *places++ = static_cast<std::uint16_t>(first + std::countr_zero(bits));
+#pragma GCC unroll 6
+    for (int at = 0; at < 6; ++at, bits &= bits - 1) {
+      *places++ = static_cast<std::uint16_t>(first + hwy::Num0BitsBelowLS1Bit_Nonzero64(bits | std::uint64_t{1} << 63));
     }
   } while (places < end);
   return end;
 }
 
-void put_webp_segment(const Code* codes, const Colour* pixels, int width, int first, int count, BitCursor& out) {
+// Lists the groups of 64 pixels in which a token can start. Most of a chart only carries on a copy of the row above.
+HWY_INLINE std::uint16_t* list_busy_words(const Colour* pixels, int width, int count, std::uint16_t* busy) {
+  bool last_was_copy = false;
+  for (int at = 0; at < count; at += 64) {
+    auto differences = hn::Zero(Bytes{});
+#pragma GCC unroll 4
+    for (std::size_t offset = 0; offset < 64; offset += hn::Lanes(Bytes{})) {
+      const Colour* here = pixels + at + offset;
+      differences = hn::Or(differences, hn::Xor(hn::LoadU(Bytes{}, here), hn::LoadU(Bytes{}, here - width)));
+    }
+    const bool is_copy = hn::AllTrue(Bytes{}, hn::Eq(differences, hn::Zero(Bytes{})));
+    *busy = static_cast<std::uint16_t>(at);
+    busy += 1 - static_cast<int>(is_copy & last_was_copy);
+    last_was_copy = is_copy;
+  }
+  return busy;
+}
+
+// Also writes each pixel's kind.
+HWY_INLINE Likeness compare_word(const Colour* pixels, int width, Colour* kinds) {
+  Likeness likeness{0, 0};
+#pragma GCC unroll 4
+  for (std::size_t offset = 0; offset < 64; offset += hn::Lanes(Bytes{})) {
+    const auto these = hn::LoadU(Bytes{}, pixels + offset);
+    const auto above = hn::Eq(these, hn::LoadU(Bytes{}, pixels + offset - width));
+    const auto left = hn::Eq(these, hn::LoadU(Bytes{}, pixels + offset - 1));
+    const auto otherwise = hn::IfThenElse(left, hn::Set(Bytes{}, kLikeLeft), these);
+    hn::StoreU(hn::IfThenElse(above, hn::Set(Bytes{}, kLikeAbove), otherwise), Bytes{}, kinds + offset);
+    likeness.above |= bits_of_mask(above) << offset;
+    likeness.left |= bits_of_mask(left) << offset;
+  }
+  return likeness;
+}
+
+void put_webp_segment(const Code* codes, const Colour* pixels, int width, int count, BitCursor& out) {
+  std::array<std::uint16_t, kWebpSegment / 64> busy;
+  const std::uint16_t* const busy_end = list_busy_words(pixels, width, count, busy.data());
+
+  alignas(64) std::array<Colour, kWebpSegment> kinds;
   std::array<std::uint16_t, kWebpSegment + 8> starts;
   std::uint16_t* end = starts.data();
   Likeness before{0, 0};
-  for (int at = 0; at < count; at += 64) {
-    const Colour* here = pixels + first + at;
-    const auto like = [here](std::ptrdiff_t back) HWY_ATTR {
-      return test_bytes([&](std::size_t offset) HWY_ATTR {
-        return hn::Eq(hn::LoadU(Bytes{}, here + offset), hn::LoadU(Bytes{}, here + offset - back));
-      });
-    };
-    const Likeness these = within_picture({like(width), like(1)}, first + at, width);
-    end = list_bits(webp_starts(these, before) & first_bits(count - at), at, end);
+  for (const std::uint16_t* at = busy.data(); at < busy_end; ++at) {
+    const Likeness these = compare_word(pixels + *at, width, &kinds[*at]);
+    end = list_bits(webp_starts(these, before), *at, end);
     before = these;
   }
+  while (end[-1] >= count) --end;
   *end = static_cast<std::uint16_t>(count);
 
   const auto token = [&](const std::uint16_t* start) {
-    return webp_token(codes, pixels, width, first + start[0], start[1] - start[0]);
+    return codes[webp_code_index(kinds[*start], start[1] - *start)];
   };
   BitCursor cursor = out;
   const std::uint16_t* start = starts.data();
@@ -294,9 +338,11 @@ RowSums put_png_row(const Code* codes, const Colour* row, int width, BitCursor& 
     return hn::Sub(hn::LoadU(Bytes{}, pixels), hn::LoadU(Bytes{}, pixels - width));
   };
   for (int at = 0; at < width; at += 64) {
-    const std::uint64_t same = test_bytes([&](std::size_t offset) HWY_ATTR {
-      return hn::Eq(differences(row + at + offset), differences(row + at + offset - 1));
-    });
+    std::uint64_t same = 0;
+#pragma GCC unroll 4
+    for (std::size_t offset = 0; offset < 64; offset += hn::Lanes(Bytes{})) {
+      same |= bits_of_mask(hn::Eq(differences(row + at + offset), differences(row + at + offset - 1))) << offset;
+    }
     end = list_bits((~same | (at == 0 ? 1 : 0)) & first_bits(width - at), at, end);
   }
   *end = static_cast<std::uint16_t>(width);
@@ -331,6 +377,10 @@ void reduce_columns(const double* values, std::span<const std::uint64_t> bounds,
 
 std::size_t find_fall(std::span<const double> values) { return WARPGLASS_SIMD(find_fall)(values); }
 
+Heights heights_of(const std::uint16_t* tops, const std::uint16_t* bottoms, std::size_t count) {
+  return WARPGLASS_SIMD(heights_of)(tops, bottoms, count);
+}
+
 void keep_highest(std::span<const float> values, float* highest) { WARPGLASS_SIMD(keep_highest)(values, highest); }
 
 void sweep_pen(std::span<const std::uint16_t> pen, const std::uint16_t* tops, const std::uint16_t* bottoms,
@@ -342,8 +392,8 @@ void paint_rows(std::span<const Shape> shapes, const ShapeData& data, Colour* pi
   WARPGLASS_SIMD(paint_rows)(shapes, data, pixels, width, top, bottom);
 }
 
-void put_webp_segment(const Code* codes, const Colour* pixels, int width, int first, int count, BitCursor& out) {
-  WARPGLASS_SIMD(put_webp_segment)(codes, pixels, width, first, count, out);
+void put_webp_segment(const Code* codes, const Colour* pixels, int width, int count, BitCursor& out) {
+  WARPGLASS_SIMD(put_webp_segment)(codes, pixels, width, count, out);
 }
 
 RowSums put_png_row(const Code* codes, const Colour* row, int width, BitCursor& out) {

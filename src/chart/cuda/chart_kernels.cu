@@ -52,7 +52,7 @@ WARPGLASS_KERNEL(chart_paint_tiles, Pictures, kTileWidth* kTilesInBlock) {
   }
   Colour* pixels = job.pixels(blockIdx.z) + x;
   for (int y = top; y < bottom; ++y) pixels[y * job.width] = column[y - top];
-  if (top == 0) pixels[-job.width] = 0;
+  if (top == 0) pixels[-job.width] = job.above;
 }
 
 // Encoding
@@ -125,10 +125,10 @@ class Segment {
     if (!job_.webp) return (~likeness.left | (word == 0 ? 1 : 0)) & present;
     Likeness before{0, 0};
     if (word > 0) {
-      before.above = std::uint64_t{at > width && here[-1] == here[-1 - width]} << 63;
+      before.above = std::uint64_t{here[-1] == here[-1 - width]} << 63;
       before.left = std::uint64_t{here[-1] == here[-2]} << 63;
     }
-    return webp_starts(within_picture(likeness, at, width), before) & present;
+    return webp_starts(likeness, before) & present;
   }
 
   // Gives `put` the codes of the tokens that start in a word.
@@ -145,7 +145,9 @@ class Segment {
       const int length = (starts != 0 ? word * 64 + lowest_bit(starts) : first_start_after(word)) - start;
       const int at = first_ + start;
       if (job_.webp) {
-        put(webp_token(codes_, pixels_, width, at, length));
+        const Colour colour = pixels_[at];
+        const Colour kind = colour == pixels_[at - width] ? kLikeAbove : colour == pixels_[at - 1] ? kLikeLeft : colour;
+        put(codes_[webp_code_index(kind, length)]);
       } else {
         const int value = static_cast<Colour>(pixels_[at] - pixels_[at - width]);
         put_png_run(codes_, value, length, put);

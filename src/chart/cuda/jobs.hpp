@@ -25,11 +25,12 @@ struct DeviceScene {
   WARPGLASS_PORTABLE int words() const { return (shape_count + 31) / 32; }
 };
 
-// Pictures of one size. Painting puts a row of zeros above each.
+// Pictures of one size. Painting puts a row of `above` over each.
 struct Pictures {
   const DeviceScene* scenes;
   int width;
   int height;
+  Colour above;
   Colour* first;       // aligned to 64 bytes,
   std::size_t stride;  // as the others are
 

@@ -44,7 +44,7 @@ class SceneBatch {
       : stream_(stream), scenes_(scenes), format_(format) {
     const int width = scenes.front().width;
     const int height = scenes.front().height;
-    job_.pictures = {.width = width, .height = height};
+    job_.pictures = {.width = width, .height = height, .above = colour_above_picture(format == Format::webp)};
     // The room before each picture is also what the encoder may read after the one before.
     job_.pictures.stride = padding() + rounded_up(static_cast<std::size_t>(width) * height, kAlignment);
     job_.webp = format == Format::webp;

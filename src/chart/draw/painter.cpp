@@ -1,6 +1,7 @@
 #include "chart/draw/painter.hpp"
 
 #include "base/code_points.hpp"
+#include "chart/cpu/kernels.hpp"
 
 namespace warpglass::chart {
 namespace {
@@ -73,27 +74,39 @@ std::span<Colour> Painter::image(const Box& box) {
   return std::span{scene_->cells}.subspan(first);
 }
 
-std::span<std::uint16_t> Painter::stroke(const Box& box, Ink ink, bool thin) {
-  const Shape shape{.kind = thin ? ShapeKind::thin_stroke : ShapeKind::stroke, .ink = static_cast<std::uint8_t>(ink)};
-  return add_with_edges(box, shape, box.width() * (thin ? 1 : kStripsPerPixel));
+std::span<std::uint16_t> Painter::take_edges(int strips) {
+  last_edges_ = static_cast<std::uint32_t>(scene_->edges.size());
+  scene_->edges.resize(last_edges_ + std::size_t{2} * strips);
+  return std::span{scene_->edges}.subspan(last_edges_);
 }
 
-std::span<std::uint16_t> Painter::wash(const Box& box, Ink ink, bool faint) {
-  const auto first = static_cast<std::uint32_t>(scene_->cells.size());
+// In short pieces with tight bounds, so that a band or a tile of the picture need not look at the whole line.
+void Painter::stroke(const Box& box, Ink ink, bool thin) {
+  constexpr int kPieceWidth = 32;
+  const int strips = thin ? 1 : kStripsPerPixel;
+  Shape piece{.kind = thin ? ShapeKind::thin_stroke : ShapeKind::stroke,
+              .colour = palette().solid(ink),
+              .ink = static_cast<std::uint8_t>(ink),
+              .edges = last_edges_,
+              .stride = static_cast<std::uint32_t>(box.width() * strips)};
+  for (int left = box.left; left < box.right; left += kPieceWidth, piece.edges += kPieceWidth * strips) {
+    const int width = std::min(kPieceWidth, box.right - left);
+    const std::uint16_t* tops = &scene_->edges[piece.edges];
+    const Heights heights = heights_of(tops, tops + piece.stride, static_cast<std::size_t>(width) * strips);
+    add(Box{left, first_row(heights.top), left + width, end_row(heights.bottom)}.within(box), piece);
+  }
+}
+
+void Painter::wash(const Box& box, Ink ink, bool faint) {
+  add(box, {.kind = ShapeKind::wash,
+            .cells = static_cast<std::uint32_t>(scene_->cells.size()),
+            .edges = last_edges_,
+            .stride = static_cast<std::uint32_t>(box.width())});
   for (int row = 0; row < box.height(); ++row) {
     for (const Colour colour : palette().wash(ink, static_cast<double>(row) / box.height(), faint)) {
       scene_->cells.push_back(colour);
     }
   }
-  return add_with_edges(box, {.kind = ShapeKind::wash, .cells = first}, box.width());
-}
-
-std::span<std::uint16_t> Painter::add_with_edges(const Box& box, Shape shape, int strips) {
-  shape.edges = static_cast<std::uint32_t>(scene_->edges.size());
-  shape.stride = static_cast<std::uint32_t>(strips);
-  scene_->edges.resize(shape.edges + std::size_t{2} * strips);
-  add(box, shape);
-  return std::span{scene_->edges}.subspan(shape.edges);
 }
 
 void Painter::press(Stamp& stamp, int x, int y, Ink ink) {

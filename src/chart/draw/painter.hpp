@@ -40,9 +40,11 @@ class Painter {
   // The colours to fill in, row by row. The box must lie within the clipping box.
   std::span<Colour> image(const Box& box);
 
-  // Edges to fill in, as Shape has them: the tops, then the bottoms. The box must lie within the clipping box.
-  std::span<std::uint16_t> stroke(const Box& box, Ink ink, bool thin);
-  std::span<std::uint16_t> wash(const Box& box, Ink ink, bool faint);
+  // Zeros to fill in for a stroke or a wash, as Shape has them: the tops, then the bottoms.
+  std::span<std::uint16_t> take_edges(int strips);
+  // Each uses the edges that were taken last. The box must lie within the clipping box.
+  void stroke(const Box& box, Ink ink, bool thin);
+  void wash(const Box& box, Ink ink, bool faint);
 
   // `middle` is halfway up the digits. Text wider than `room` ends in an ellipsis. Returns where it ends.
   int text(int left, int middle, std::string_view text, const TextStyle& style, int room = kAnyWidth);
@@ -61,12 +63,13 @@ class Painter {
     scene_->shapes.push_back(shape);
   }
   void press(Stamp& stamp, int x, int y, Ink ink);
-  std::span<std::uint16_t> add_with_edges(const Box& box, Shape shape, int strips);
+
   Stamp& take_glyph(std::string_view& text, Font font);
 
   Stamps stamps_;
   Scene* scene_ = nullptr;
   std::uint64_t scene_number_ = 0;
+  std::uint32_t last_edges_ = 0;
   double ratio_ = 1;
   Box clip_;
 };

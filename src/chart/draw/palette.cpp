@@ -34,12 +34,26 @@ constexpr double kGradientOpacity = 0.42;  // of its strongest step
 constexpr int kGridSteps = 5;              // how much stronger a gradient is over the grid
 constexpr double kFaintOpacity = 0.07;
 
-// How often each sort of colour starts a token, relative to the others: the encoder's codes are made from these.
-constexpr std::uint32_t kCommonColour = 700;
-constexpr std::uint32_t kUsualColour = 130;
-constexpr std::uint32_t kUnusualColour = 25;
-constexpr std::uint32_t kRareColour = 6;
-constexpr std::uint32_t kHeatColour = 1500;
+// How often each colour starts a token in a usual chart of some 20,000. The encoder's codes are made from these.
+constexpr std::uint32_t kBackgroundWeight = 1600;
+constexpr std::uint32_t kGridWeight = 230;
+constexpr std::uint32_t kHeatWeight = 1500;
+constexpr std::uint32_t kRareWeight = 2;
+struct InkWeights {
+  std::uint32_t solid;
+  std::uint32_t in_text;
+  std::uint32_t in_lines;
+};
+constexpr std::array<InkWeights, kHues + 1> kInkWeights{{{750, 20, 170},
+                                                         {150, 5, 30},
+                                                         {450, 110, 8},
+                                                         {60, 0, 6},
+                                                         {30, 0, 4},
+                                                         {400, 110, 8},
+                                                         {20, 0, 3},
+                                                         {20, 0, 3},
+                                                         {350, 450, 6},
+                                                         {60, 45, 2}}};
 
 Rgb rgb_of(std::uint32_t hex) {
   return {static_cast<std::uint8_t>(hex >> 16), static_cast<std::uint8_t>(hex >> 8), static_cast<std::uint8_t>(hex)};
@@ -58,10 +72,9 @@ Rgb heat_colour(int level) {
   return mixed(rgb_of(kHeatStops[stop]), rgb_of(kHeatStops[stop + 1]), place - static_cast<double>(stop));
 }
 
-std::uint32_t weight_of(Ink ink, bool solid) {
-  const bool everywhere = ink == Ink::blue || ink == Ink::grey || ink == Ink::text;
-  if (solid) return ink == Ink::blue || ink == Ink::green || ink == Ink::red ? kCommonColour : 2 * kUsualColour;
-  return everywhere ? kUsualColour : kUnusualColour;
+std::uint32_t weight_of(Ink ink, int coverage) {
+  const InkWeights& weights = kInkWeights[static_cast<std::size_t>(ink)];
+  return coverage == kSolid ? weights.solid : weights.in_lines + (is_text_coverage(coverage) ? weights.in_text : 0);
 }
 
 std::vector<Colour> blend_table(std::span<const Rgb> colours, const ThemeColours& theme) {
@@ -100,33 +113,34 @@ Palette::Palette(Theme theme, bool heat) {
   const auto ink = [&](Ink which) { return rgb_of(colours.inks[static_cast<std::size_t>(which)]); };
   const auto add_ramp = [&](Ink which, int steps) {
     for (int step = 1; step <= steps; ++step) {
-      add(mixed(ink(Ink::paper), ink(which), static_cast<double>(step) / steps), weight_of(which, step == steps));
+      add(mixed(ink(Ink::paper), ink(which), static_cast<double>(step) / steps),
+          weight_of(which, step * kSolid / steps));
     }
   };
 
-  add(ink(Ink::paper), 4 * kCommonColour);
-  grid_ = add(rgb_of(colours.grid), kCommonColour / 2);
-  border_ = add(rgb_of(colours.border), kRareColour);
-  add(ink(Ink::white), kUnusualColour);
+  add(ink(Ink::paper), kBackgroundWeight);
+  grid_ = add(rgb_of(colours.grid), kGridWeight);
+  border_ = add(rgb_of(colours.border), kRareWeight);
+  add(ink(Ink::white), 10 * kRareWeight);
   add_ramp(Ink::text, kSolid);
   const int white_steps = heat ? 3 : 6;
   for (int hue = 0; hue < kHues; ++hue) {
     const auto which = static_cast<Ink>(hue);
-    add_ramp(which, heat ? 8 : kSolid);
-    faint_[hue] = add(mixed(ink(Ink::paper), ink(which), kFaintOpacity), kRareColour);
-    add(mixed(rgb_of(colours.grid), ink(which), kFaintOpacity), kRareColour);
+    add_ramp(which, heat ? 7 : kSolid);
+    faint_[hue] = add(mixed(ink(Ink::paper), ink(which), kFaintOpacity), kRareWeight);
+    add(mixed(rgb_of(colours.grid), ink(which), kFaintOpacity), kRareWeight);
     for (int step = 1; step < white_steps; ++step) {
-      add(mixed(ink(which), ink(Ink::white), static_cast<double>(step) / white_steps), 2 * kRareColour);
+      add(mixed(ink(which), ink(Ink::white), static_cast<double>(step) / white_steps), 4 * kRareWeight);
     }
   }
   const auto next = static_cast<Colour>(colours_.size());
   if (heat) {
     coldest_ = next;
-    for (int level = 0; level < kHeatLevels; ++level) add(heat_colour(level), kHeatColour);
+    for (int level = 0; level < kHeatLevels; ++level) add(heat_colour(level), kHeatWeight);
   } else {
     gradient_ = next;
     for (int step = 1; step <= kGradientSteps; ++step) {
-      add(mixed(ink(Ink::paper), ink(Ink::blue), kGradientOpacity * step / kGradientSteps), kRareColour);
+      add(mixed(ink(Ink::paper), ink(Ink::blue), kGradientOpacity * step / kGradientSteps), kRareWeight);
     }
   }
   blends_ = blend_table(colours_, colours);

@@ -21,8 +21,8 @@ constexpr Ink ink_of(Hue hue) { return static_cast<Ink>(hue); }
 
 inline constexpr int kHeatLevels = 128;
 
-// A theme's 256 colours. A blend that it lacks becomes the nearest that it has, so it holds those that charts are made
-// of: each ink over the background, and white over each hue.
+// A theme's colours, at most kMostColours. A blend that it lacks becomes the nearest that it has, so it holds those
+// that charts are made of: each ink over the background, and white over each hue.
 class Palette {
  public:
   // With `heat`, half of it goes to a heat map's scale.

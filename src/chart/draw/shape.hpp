@@ -16,6 +16,8 @@ inline constexpr Colour kBackground = 0;
 // How much of a pixel an ink covers, from 0 to kSolid.
 inline constexpr int kSolid = 15;
 inline constexpr int kCoverages = kSolid + 1;
+// Text uses every other one. It looks the same, and takes a tenth off the file.
+constexpr bool is_text_coverage(int coverage) { return coverage > 1 && coverage % 2 == 1; }
 inline constexpr int kBlendsOfInk = 256 * kCoverages;
 
 // A stroke is cut into upright strips, each with a top and a bottom edge. These count eighths of a pixel from a margin
@@ -23,6 +25,14 @@ inline constexpr int kBlendsOfInk = 256 * kCoverages;
 inline constexpr int kStripsPerPixel = 4;
 inline constexpr int kEdgesPerPixel = 8;
 inline constexpr int kEdgeMargin = 16;
+
+// The highest top and the lowest bottom of some strips.
+struct Heights {
+  std::uint16_t top;
+  std::uint16_t bottom;
+
+  WARPGLASS_PORTABLE bool empty() const { return top > bottom; }
+};
 
 enum class ShapeKind : std::uint8_t {
   fill,
@@ -32,7 +42,7 @@ enum class ShapeKind : std::uint8_t {
   stamp,        // coverages, row by row in the cells
   image,        // colours, likewise
   stroke,       // the strips' tops in the edges, and their bottoms `stride` later
-  thin_stroke,  // likewise, with one strip for each pixel
+  thin_stroke,  // likewise, with one strip for each pixel, which fills every row that it touches
   wash          // likewise, in whole pixels. Each row has two colours: one for the background, one for all else
 };
 
@@ -70,24 +80,31 @@ struct PixelColumn {
   WARPGLASS_PORTABLE Colour& operator[](int y) const { return pixels[(y - top) * stride]; }
 };
 
-template <int Strips>
+// The rows that strips touch begin and end here.
+WARPGLASS_PORTABLE int first_row(int top_edge) { return top_edge / kEdgesPerPixel - kEdgeMargin; }
+WARPGLASS_PORTABLE int end_row(int bottom_edge) { return first_row(bottom_edge + kEdgesPerPixel - 1); }
+
 WARPGLASS_PORTABLE void paint_strips(const std::uint16_t* tops, const std::uint16_t* bottoms, const Colour* blends,
-                                     const PixelColumn& column) {
-  int highest = tops[0];
-  int lowest = bottoms[0];
-  for (int strip = 1; strip < Strips; ++strip) {
-    highest = least(highest, tops[strip]);
-    lowest = most(lowest, bottoms[strip]);
-  }
-  const int end = least(column.bottom, (lowest + kEdgesPerPixel - 1) / kEdgesPerPixel - kEdgeMargin);
-  for (int y = most(column.top, highest / kEdgesPerPixel - kEdgeMargin); y < end; ++y) {
+                                     PixelColumn column) {
+  static_assert(kStripsPerPixel == 4);
+  const int top[] = {tops[0], tops[1], tops[2], tops[3]};
+  const int bottom[] = {bottoms[0], bottoms[1], bottoms[2], bottoms[3]};
+  const int first = most(column.top, first_row(least(least(top[0], top[1]), least(top[2], top[3]))));
+  const int end = least(column.bottom, end_row(most(most(bottom[0], bottom[1]), most(bottom[2], bottom[3]))));
+  for (int y = first; y < end; ++y) {
     const int edge = (y + kEdgeMargin) * kEdgesPerPixel;
     int covered = 0;
-    for (int strip = 0; strip < Strips; ++strip) {
-      covered += most(0, least(bottoms[strip], edge + kEdgesPerPixel) - most(tops[strip], edge));
+    for (int strip = 0; strip < kStripsPerPixel; ++strip) {
+      covered += most(0, least(bottom[strip], edge + kEdgesPerPixel) - most(top[strip], edge));
     }
-    column[y] = blends[column[y] * kCoverages + least(kSolid, covered * kCoverages / (Strips * kEdgesPerPixel))];
+    column[y] =
+        blends[column[y] * kCoverages + least(kSolid, covered * kCoverages / (kStripsPerPixel * kEdgesPerPixel))];
   }
+}
+
+WARPGLASS_PORTABLE void paint_solid_strip(int top, int bottom, Colour colour, PixelColumn column) {
+  const int end = least(column.bottom, end_row(bottom));
+  for (int y = most(column.top, first_row(top)); y < end; ++y) column[y] = colour;
 }
 
 // The definition of every shape. The column lies within the shape's bounds.
@@ -121,10 +138,10 @@ WARPGLASS_PORTABLE void paint_column(const Shape& shape, const ShapeData& data, 
       break;
     case ShapeKind::stroke:
       tops += std::ptrdiff_t{across} * kStripsPerPixel;
-      paint_strips<kStripsPerPixel>(tops, tops + stride, blends, column);
+      paint_strips(tops, tops + stride, blends, column);
       break;
     case ShapeKind::thin_stroke:
-      paint_strips<1>(tops + across, tops + across + stride, blends, column);
+      paint_solid_strip(tops[across], tops[across + stride], shape.colour, column);
       break;
     case ShapeKind::wash:
       for (int y = most(column.top, tops[across]); y < least(column.bottom, tops[across + stride]); ++y) {

@@ -38,7 +38,8 @@ std::uint64_t glyph_key(Font font, char32_t character) {
 // Thin stems look washed out when their coverage is taken as it is.
 std::uint8_t text_coverage(std::uint8_t grey) {
   const double share = grey / 255.0;
-  return static_cast<std::uint8_t>(std::lround((share + 0.3 * share * (1 - share)) * kSolid));
+  const double coverage = (share + 0.3 * share * (1 - share)) * kSolid;
+  return coverage < 1.5 ? 0 : static_cast<std::uint8_t>(std::max(3, static_cast<int>(coverage) | 1));
 }
 
 Stamp draw_glyph(FT_Face face, Font font, char32_t character) {
@@ -109,6 +110,14 @@ Stamps::~Stamps() = default;
 
 Stamp& Stamps::glyph(Font font, char32_t character) {
   const std::uint64_t key = glyph_key(font, character);
+  auto& [recent_key, recent] = recent_[(character + (key >> 32) * 101) % recent_.size()];
+  if (recent_key != key) recent = &find_glyph(font, character);
+  recent_key = key;
+  return *recent;
+}
+
+Stamp& Stamps::find_glyph(Font font, char32_t character) {
+  const std::uint64_t key = glyph_key(font, character);
   if (const auto found = stamps_.find(key); found != stamps_.end()) return found->second;
   // A number that changes must not make a later frame allocate.
   constexpr std::u32string_view kInNumbers = U"0123456789.,:+\u2212%KMB";
@@ -130,6 +139,7 @@ Stamp& Stamps::add(std::uint64_t key, Stamp stamp) {
 void Stamps::trim() {
   if (bytes_ <= kMostStampBytes) return;
   stamps_.clear();
+  recent_ = {};
   bytes_ = 0;
 }
 

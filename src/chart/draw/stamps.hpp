@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <unordered_map>
@@ -39,10 +40,12 @@ class Stamps {
  private:
   struct Faces;
 
+  Stamp& find_glyph(Font font, char32_t character);
   Stamp& add(std::uint64_t key, Stamp stamp);
 
   std::unique_ptr<Faces> faces_;
   std::unordered_map<std::uint64_t, Stamp> stamps_;
+  std::array<std::pair<std::uint64_t, Stamp*>, 256> recent_{};
   std::size_t bytes_ = 0;
 };
 

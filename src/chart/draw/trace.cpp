@@ -25,8 +25,10 @@ std::uint16_t nearest_row(int eighths) {
 void Trace::begin(const Box& box) {
   box_ = box;
   strips_ = box.width() * kStripsPerPixel;
-  tops_.assign(strips_ + 2 * kPenReach, kNoTop);
-  bottoms_.assign(strips_ + 2 * kPenReach, 0);
+  tops_.resize(strips_ + 2 * kPenReach);
+  bottoms_.resize(tops_.size());
+  std::memset(tops_.data(), kNoTop & 0xFF, tops_.size() * sizeof tops_[0]);
+  std::memset(bottoms_.data(), 0, bottoms_.size() * sizeof bottoms_[0]);
   pen_down_ = false;
   points_ = 0;
 }
@@ -55,26 +57,32 @@ void Trace::join(double from_x, double from_y, double to_x, double to_y) {
   // What leaves the box runs along the margin, where no pen shows.
   const double highest = box_.top * kEdgesPerPixel;
   const double lowest = (box_.bottom + 2 * kEdgeMargin) * kEdgesPerPixel;
-  const auto edge = [&](double y) { return static_cast<std::uint16_t>(std::min(std::max(y, highest), lowest)); };
-  const auto reach = [tops = &tops_[kPenReach], bottoms = &bottoms_[kPenReach]](int strip, std::uint16_t one,
-                                                                                std::uint16_t other) {
-    tops[strip] = std::min(tops[strip], std::min(one, other));
-    bottoms[strip] = std::max(bottoms[strip], std::max(one, other));
+  const auto edge = [=](double y) {
+    y = y > highest ? y : highest;
+    return static_cast<int>(y < lowest ? y : lowest);
   };
-
-  const int first = std::min(static_cast<int>(std::max(from_x, 0.0)), strips_ - 1);
+  std::uint16_t* const tops = &tops_[kPenReach];
+  std::uint16_t* const bottoms = &bottoms_[kPenReach];
+  const int first = least(static_cast<int>(std::max(from_x, 0.0)), strips_ - 1);
   const int last = static_cast<int>(std::min<double>(to_x, strips_ - 1));
   const double slope = to_x - from_x > 1e-9 ? (to_y - from_y) / (to_x - from_x) : 0;
-  std::uint16_t entry = edge(from_x < 0 ? from_y - from_x * slope : from_y);
-  for (int strip = first; strip < last; ++strip) {
-    const std::uint16_t exit = edge(from_y + (strip + 1 - from_x) * slope);
-    reach(strip, entry, exit);
-    entry = exit;
+  int entry = edge(from_x < 0 ? from_y - from_x * slope : from_y);
+  // Only the first strip can have been reached before.
+  int top = least(tops[first], entry);
+  int bottom = most(bottoms[first], entry);
+  double y = from_y + (first + 1 - from_x) * slope;
+  for (int strip = first; strip < last; ++strip, y += slope) {
+    entry = edge(y);
+    tops[strip] = static_cast<std::uint16_t>(least(top, entry));
+    bottoms[strip] = static_cast<std::uint16_t>(most(bottom, entry));
+    top = bottom = entry;
   }
-  reach(last, entry, edge(to_x > strips_ ? from_y + (strips_ - from_x) * slope : to_y));
+  const int exit = edge(to_x > strips_ ? from_y + (strips_ - from_x) * slope : to_y);
+  tops[last] = static_cast<std::uint16_t>(least(top, exit));
+  bottoms[last] = static_cast<std::uint16_t>(most(bottom, exit));
 }
 
-Trace::Heights Trace::heights_at(int column) const {
+Heights Trace::heights_at(int column) const {
   const int first = kPenReach + column * kStripsPerPixel;
   Heights heights{kNoTop, 0};
   for (int strip = first; strip < first + kStripsPerPixel; ++strip) {
@@ -103,14 +111,15 @@ void Trace::stroke(Painter& painter, Ink ink, double width) {
     pen[strip + reach] =
         static_cast<std::uint16_t>(std::lround(std::sqrt(radius * radius - across * across) * kEdgesPerPixel));
   }
-  const std::span<std::uint16_t> edges = painter.stroke(box_, ink, false);
+  const std::span<std::uint16_t> edges = painter.take_edges(strips_);
   sweep_pen(std::span{pen}.first(2 * reach + 1), &tops_[kPenReach - reach], &bottoms_[kPenReach - reach], edges);
+  painter.stroke(box_, ink, false);
 }
 
 void Trace::stroke_thin(Painter& painter, Ink ink) {
   const int width = box_.width();
   const int thickness = painter.hairline();
-  const std::span<std::uint16_t> edges = painter.stroke(box_, ink, true);
+  const std::span<std::uint16_t> edges = painter.take_edges(width);
   for (int column = 0; column < width; ++column) {
     Heights heights = heights_at(column);
     for (int other = column - thickness / 2; other < column + (thickness + 1) / 2; ++other) {
@@ -118,16 +127,18 @@ void Trace::stroke_thin(Painter& painter, Ink ink) {
       const Heights beside = heights_at(other);
       heights = {std::min(heights.top, beside.top), std::max(heights.bottom, beside.bottom)};
     }
+    edges[column] = kNoTop;
     if (heights.empty()) continue;
     // Whole pixels: soft ends would not show on so steep a line, and would double the size of the file.
     edges[column] = edge_at((heights.top / kEdgesPerPixel - thickness / 2) * kEdgesPerPixel);
     edges[width + column] = edge_at((heights.bottom / kEdgesPerPixel + (thickness + 1) / 2) * kEdgesPerPixel);
   }
+  painter.stroke(box_, ink, true);
 }
 
 void Trace::wash_to(Painter& painter, Ink ink, int baseline) const {
   const int width = box_.width();
-  const std::span<std::uint16_t> edges = painter.wash(box_, ink, false);
+  const std::span<std::uint16_t> edges = painter.take_edges(width);
   for (int column = 0; column < width; ++column) {
     const Heights heights = heights_at(column);
     if (heights.empty()) continue;
@@ -135,11 +146,12 @@ void Trace::wash_to(Painter& painter, Ink ink, int baseline) const {
     edges[column] = std::min(middle, edge_at(baseline));
     edges[width + column] = std::max(middle, edge_at(baseline));
   }
+  painter.wash(box_, ink, false);
 }
 
 void Trace::wash_to(Painter& painter, Ink ink, const Trace& lower) const {
   const int width = box_.width();
-  const std::span<std::uint16_t> edges = painter.wash(box_, ink, true);
+  const std::span<std::uint16_t> edges = painter.take_edges(width);
   for (int column = 0; column < width; ++column) {
     const Heights above = heights_at(column);
     const Heights below = lower.heights_at(column);
@@ -147,6 +159,7 @@ void Trace::wash_to(Painter& painter, Ink ink, const Trace& lower) const {
     edges[column] = nearest_row((above.top + above.bottom) / 2);
     edges[width + column] = nearest_row((below.top + below.bottom) / 2);
   }
+  painter.wash(box_, ink, true);
 }
 
 }  // namespace warpglass::chart

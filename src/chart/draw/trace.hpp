@@ -21,13 +21,6 @@ class Trace {
   void wash_to(Painter& painter, Ink ink, const Trace& lower) const;
 
  private:
-  struct Heights {
-    std::uint16_t top;
-    std::uint16_t bottom;
-
-    bool empty() const { return top > bottom; }
-  };
-
   void join(double from_x, double from_y, double to_x, double to_y);
   Heights heights_at(int column) const;
   bool is_dense() const;

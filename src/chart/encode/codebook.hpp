@@ -23,7 +23,7 @@ struct Codebook {
   BitWriter header;         // from after the picture's size up to its first token
 };
 
-// `weights` says how often each colour is expected to differ from its neighbours. None may be 0.
+// For at most kMostColours. `weights` says how often each is expected to differ from its neighbours; none may be 0.
 Codebook make_codebook(Format format, std::span<const Rgb> colours, std::span<const std::uint32_t> weights);
 
 // The tokens go between these two. `rows` is for PNG's checksum.

@@ -23,11 +23,17 @@ WARPGLASS_PORTABLE std::uint64_t first_bits(int count) {
 }
 
 // WebP. A segment is as long as the longest copy. A token is a run of pixels that equal those above them, or else a
-// run that equal their left neighbours, or else one pixel. The table has 256 colours, then each sort of run by length.
+// run that equal their left neighbours, or else one pixel. Its kind is one of two values that no colour has, or else
+// that pixel's colour.
 inline constexpr int kWebpSegment = 4096;
-inline constexpr int kAboveCodes = 255;
-inline constexpr int kLeftCodes = kAboveCodes + kWebpSegment;
-inline constexpr int kWebpCodes = kLeftCodes + kWebpSegment + 1;
+inline constexpr int kMostColours = 254;
+inline constexpr Colour kLikeAbove = 254;
+inline constexpr Colour kLikeLeft = 255;
+WARPGLASS_PORTABLE constexpr int webp_code_index(int kind, int length) { return kind + 2 * (length - 1); }
+inline constexpr int kWebpCodes = webp_code_index(kLikeLeft, kWebpSegment) + 1;
+
+// What must fill the row above the picture, and the pixel before that. For WebP, it is like no colour.
+WARPGLASS_PORTABLE constexpr Colour colour_above_picture(bool webp) { return webp ? kLikeLeft : 0; }
 
 // Which of 64 pixels equal the one above, and which the one to the left.
 struct Likeness {
@@ -35,28 +41,12 @@ struct Likeness {
   std::uint64_t left;
 };
 
-// Takes out what was compared with the zeros before the picture. `at` is the first pixel's number.
-WARPGLASS_PORTABLE Likeness within_picture(Likeness likeness, int at, int width) {
-  if (at < width) likeness.above &= ~first_bits(width - at);
-  if (at == 0) likeness.left &= ~std::uint64_t{1};
-  return likeness;
-}
-
 // `before` has the pixel before these in its top bits, or zeros at the start of a segment.
 WARPGLASS_PORTABLE std::uint64_t webp_starts(Likeness these, Likeness before) {
   const std::uint64_t left = these.left & ~these.above;
   const std::uint64_t above_goes_on = these.above & (these.above << 1 | before.above >> 63);
   const std::uint64_t left_goes_on = left & (left << 1 | (before.left & ~before.above) >> 63);
   return ~(above_goes_on | left_goes_on);
-}
-
-WARPGLASS_PORTABLE Code webp_token(const Code* codes, const Colour* pixels, int width, int at, int length) {
-  const int colour = pixels[at];
-  const int like_above = -static_cast<int>((colour == pixels[at - width]) & (at >= width));
-  const int like_left = -static_cast<int>((colour == pixels[at - 1]) & (at > 0));
-  // Masks rather than branches, which could not be predicted.
-  const int otherwise = (like_left & (kLeftCodes + length)) | (~like_left & colour);
-  return codes[(like_above & (kAboveCodes + length)) | (~like_above & otherwise)];
 }
 
 // PNG. A segment is a row, less the row above it. A token is a run of equal differences. The table has 256 bytes, the

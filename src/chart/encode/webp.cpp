@@ -16,8 +16,8 @@ constexpr std::uint32_t kLongestWebpCode = 15;
 constexpr std::size_t kFewestColours = 17;
 
 // How often charts have a copy in each of the format's ranges of length, on the scale of the palette's weights.
-constexpr std::array<std::uint32_t, 24> kCopyWeights{6000, 3000, 1500, 2000, 1500, 900, 900, 600, 700, 500, 500, 350,
-                                                     350,  250,  250,  150,  200,  120, 150, 80,  120, 30,  20,  40};
+constexpr std::array<std::uint32_t, 24> kCopyWeights{3300, 1350, 800, 900, 720, 270, 240, 150, 180, 130, 200, 220,
+                                                     380,  180,  280, 180, 200, 120, 130, 70,  110, 15,  25,  40};
 
 void put_single_symbol(BitWriter& out) { out.put(0b0001, 4); }
 
@@ -80,8 +80,8 @@ Codebook webp_codebook(std::span<const Rgb> colours, std::span<const std::uint32
   book.codes.resize(kWebpCodes);
   for (int length = 1; length <= kWebpSegment; ++length) {
     const Code copy = copy_code(symbols, length);
-    book.codes[kAboveCodes + length] = followed_by(copy, 0, 1);
-    book.codes[kLeftCodes + length] = followed_by(copy, 1, 1);
+    book.codes[webp_code_index(kLikeAbove, length)] = followed_by(copy, 0, 1);
+    book.codes[webp_code_index(kLikeLeft, length)] = followed_by(copy, 1, 1);
   }
 
   BitWriter& out = book.header;

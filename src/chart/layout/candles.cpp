@@ -10,7 +10,7 @@ constexpr double kQuoteWidth = 560;   // of the prices in the legend, at most, u
 constexpr double kIndicatorWidth = 1.5;
 
 constexpr double kVolumeShare = 0.17;  // of the plot's height
-constexpr int kVolumeCoverage = 6;
+constexpr int kVolumeCoverage = 7;
 constexpr std::array kIndicatorInks{Ink::blue, Ink::orange, Ink::purple, Ink::cyan, Ink::yellow, Ink::pink};
 
 bool has_prices(const Candle& candle) {
@@ -46,18 +46,22 @@ class CandleLayout {
 
     axes_.draw_grid();
     draw_indicators(true);
+    draw_last_price();
+    painter_.clip(axes_.plot);
+    if (only_closes_) draw_closes();
     draw_candles();
     draw_indicators(false);
     if (prices_.empty()) axes_.draw_notice(all_.empty() ? "No data" : "No data in view");
-    draw_last_price();
+    const std::size_t described = draw_crosshair();
     axes_.draw_axes();
-    draw_legend(draw_crosshair());
+    draw_legend(described);
     axes_.draw_stale(chart_.stale);
     Geometry geometry = axes_.geometry();
-    geometry.decimals =
-        notation_.scientific
-            ? std::max(0, notation_.decimals - static_cast<int>(std::floor(std::log10(magnitude_of(geometry.y)))))
-            : notation_.decimals;
+    geometry.decimals = notation_.decimals;
+    if (notation_.scientific) {
+      geometry.decimals =
+          std::max(0, geometry.decimals - static_cast<int>(std::floor(std::log10(magnitude_of(geometry.y)))));
+    }
     return geometry;
   }
 
@@ -86,6 +90,7 @@ class CandleLayout {
         return Error{fmt::format("candle {} is older than the one before it", at), "give the candles oldest first"};
       }
       if (!has_prices(candle)) continue;
+      only_closes_ &= lowest_of(candle) == highest_of(candle);
       prices_.add(lowest_of(candle));
       prices_.add(highest_of(candle));
       if (content_.volume && std::isfinite(candle.volume)) most_volume_ = std::max(most_volume_, candle.volume);
@@ -130,7 +135,7 @@ class CandleLayout {
                             : fitted_ruler(extent.range(), false, plot.bottom, plot.top, below, above);
 
     const Range range = axes_.y.range();
-    const double step = round_step(range.length() / std::max(3.0, axes_.y.length() / painter_.px(kRowSpacing - 8)));
+    const double step = round_step(range.length() / std::max(3.0, axes_.y.length() / painter_.px(kRowSpacing - 4)));
     notation_ = price_notation(all_.first(end_), magnitude_of(range), step);
     if (axes_.bare || (prices_.empty() && !chart_.view.y)) return;
     // The room that is left for the volume is no reason to label prices below zero.
@@ -169,6 +174,10 @@ class CandleLayout {
 
   void choose_time_ticks() {
     if (axes_.bare || first_ == end_) return;
+    if (content_.numbered) {
+      const double step = round_step(std::max(1.0, painter_.px(kColumnSpacing) / spacing_));
+      return step_ticks(axes_.x, step, {}, 0, space_.x_ticks);
+    }
     TimeTicks& ticks = space_.time_ticks;
     ticks.clear();
     ticks.add(axes_.x.pixel(static_cast<double>(first_) - 1),
@@ -220,6 +229,17 @@ class CandleLayout {
     });
   }
 
+  // A table of closes alone gives flat candles, which are hard to follow without a line through them.
+  void draw_closes() {
+    if (is_crowded()) return;
+    Trace& trace = space_.traces[0];
+    trace.begin(axes_.plot);
+    for (std::size_t at = lines_first_; at < lines_first_ + line_length_; ++at) {
+      trace.add(column_of(at) + painter_.hairline() / 2.0, has_prices(all_[at]) ? axes_.y.at(all_[at].close) : kAbsent);
+    }
+    trace.stroke(painter_, Ink::grey, kIndicatorWidth);
+  }
+
   Trace& traced(std::span<const double> lines, std::size_t line, Trace& trace) {
     const Series series{.y = lines.subspan(line * line_length_, line_length_),
                         .x_start = static_cast<double>(lines_first_)};
@@ -266,7 +286,8 @@ class CandleLayout {
       return end_ - 1;
     }
     const auto index = static_cast<std::size_t>(nearest);
-    axes_.draw_crosshair(column_of(index), pointer->second, written_moment(moment(index), step_near(index)), price);
+    const Label place = content_.numbered ? written(nearest, {}) : written_moment(moment(index), step_near(index));
+    axes_.draw_crosshair(column_of(index), pointer->second, place, price);
     return index;
   }
 
@@ -331,6 +352,7 @@ class CandleLayout {
   std::size_t lines_first_ = 0;
   std::size_t line_length_ = 0;
   Extent prices_;
+  bool only_closes_ = true;
   double most_volume_ = 0;
   double spacing_ = 0;
   Notation notation_;

@@ -67,9 +67,9 @@ Axes::Axes(Workspace& space, const Box& area)
   }
 }
 
-int Axes::y_axis_width() const {
+int Axes::y_axis_width(std::string_view tag) const {
   if (bare) return 0;
-  int widest = painter_.px(52);
+  int widest = std::max(painter_.px(52), painter_.width_of(tag, painter_.font(kTextSize)) - painter_.px(4));
   for (const Tick& tick : space_.y_ticks)
     widest = std::max(widest, painter_.width_of(tick.label, painter_.font(kTextSize)));
   return std::min(rounded_up(widest + painter_.px(2 * kLabelGap), painter_.px(4)), area_.width() * 2 / 5);
@@ -142,7 +142,7 @@ void Axes::draw_x_labels() {
     const Font font = painter_.font(kTextSize, tick.strong);
     const int width = painter_.width_of(tick.label, font);
     const int left = start_within(tick.pixel, width, area_.left + painter_.px(4), area_.right - painter_.px(4));
-    if (left < free_from) continue;
+    if (left < free_from || (!x_tag_.empty() && left <= x_tag_.right && left + width >= x_tag_.left)) continue;
     const TextStyle style{font, tick.strong ? Ink::text : Ink::grey};
     free_from =
         painter_.text(left, plot.bottom + painter_.px(kAxisHeight / 2), tick.label, style) + painter_.px(kLabelGap);
@@ -200,7 +200,7 @@ void Axes::draw_tag(const Box& box, std::string_view text, Ink ink) {
 bool Axes::draw_y_tag(int row, std::string_view text, Ink ink) {
   const Box box = y_tag_box(row);
   const auto overlaps = [&](const Box& tag) { return !tag.within(box).empty(); };
-  if (bare || tag_count_ == tags_.size() || std::any_of(tags_.begin(), tags_.begin() + tag_count_, overlaps))
+  if (bare || tag_count_ + 1 == tags_.size() || std::any_of(tags_.begin(), tags_.begin() + tag_count_, overlaps))
     return false;
   tags_[tag_count_++] = box;
   draw_tag(box, text, ink);
@@ -268,12 +268,14 @@ void Axes::draw_crosshair(int column, int row, std::string_view x_text, std::str
   draw_level(row, colour);
   painter_.dashes({column, plot.top, column + painter_.hairline(), plot.bottom}, colour, painter_.px(kDash));
   if (bare) return;
+  tags_[tag_count_++] = y_tag_box(row);
   draw_tag(y_tag_box(row), y_text, Ink::text);
   if (x_text.empty()) return;
   const int width = painter_.width_of(x_text, painter_.font(kTextSize)) + painter_.px(2 * kLabelGap - 4);
   const int left = start_within(column, width, area_.left, area_.right);
   const int top = plot.bottom + painter_.px((kAxisHeight - kTagHeight) / 2);
-  draw_tag({left, top, left + width, top + painter_.px(kTagHeight)}, x_text, Ink::text);
+  x_tag_ = {left, top, left + width, top + painter_.px(kTagHeight)};
+  draw_tag(x_tag_, x_text, Ink::text);
 }
 
 Geometry Axes::geometry() const {

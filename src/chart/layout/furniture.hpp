@@ -39,8 +39,8 @@ class Axes {
  public:
   Axes(Workspace& space, const Box& area);
 
-  // How wide an axis must be for the ticks in the workspace.
-  int y_axis_width() const;
+  // How wide an axis must be for the ticks in the workspace, and for a tag.
+  int y_axis_width(std::string_view tag = {}) const;
   // How much room the x axis takes below the plot, and a named y axis above it.
   int x_axis_height(const Axis& axis) const;
   int y_name_height(const Axis& axis) const;
@@ -61,6 +61,7 @@ class Axes {
 
   // The pixel under the chart's crosshair, if that is in the plot.
   std::optional<std::pair<int, int>> pointer(const Chart& chart) const;
+  // After the tags, and before draw_axes.
   void draw_crosshair(int column, int row, std::string_view x_text, std::string_view y_text);
 
   Geometry geometry() const;
@@ -82,6 +83,7 @@ class Axes {
   Box area_;
   std::array<Box, 8> tags_{};
   std::size_t tag_count_ = 0;
+  Box x_tag_;
 };
 
 }  // namespace warpglass::chart

@@ -136,14 +136,14 @@ Result<Geometry> lay_out(Workspace& space, const Chart& chart, const HeatMap& ma
   draw_cells(space, plot, levels);
   axes.draw_regions(map.regions, false);
   if (shown.empty()) axes.draw_notice("No data");
-  axes.draw_axes();
-  axes.draw_names(map.x, map.y);
-  if (has_bar && !shown.empty()) draw_colour_bar(space, map.value, levels, plot, area);
   if (const auto pointer = axes.pointer(chart); pointer && !shown.empty()) {
     axes.draw_crosshair(pointer->first, pointer->second,
                         written_on(map.x, axes.x, axes.x.value_at(pointer->first + 0.5)),
                         written_on(map.y, axes.y, axes.y.value_at(pointer->second + 0.5)));
   }
+  axes.draw_axes();
+  axes.draw_names(map.x, map.y);
+  if (has_bar && !shown.empty()) draw_colour_bar(space, map.value, levels, plot, area);
   axes.draw_stale(chart.stale);
   return axes.geometry();
 }

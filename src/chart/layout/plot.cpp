@@ -55,7 +55,9 @@ class PlotLayout {
     // The axis' width depends on the range, which is known only once the points are reduced to the plot's width.
     const int guess = axes_.y_axis_width();
     Status status = fit(guess);
-    if (status && axes_.y_axis_width() > guess) status = fit(axes_.y_axis_width());
+    if (!status) return status.error();
+    const int needed = axes_.y_axis_width(written_on(content_.y, axes_.y, axes_.y.range().high));
+    if (needed > guess) status = fit(needed);
     if (!status) return status.error();
     if (has_x_) axes_.choose_x_ticks(content_.x);
 
@@ -65,14 +67,15 @@ class PlotLayout {
     draw_levels();
     if (!has_y_) axes_.draw_notice(has_x_ && chart_.view.x ? "No data in view" : "No data");
     draw_last_values();
-    axes_.draw_axes();
-    axes_.draw_names(content_.x, content_.y);
-    put_legend(true);
+
     if (const auto pointer = axes_.pointer(chart_); pointer && has_y_) {
       axes_.draw_crosshair(pointer->first, pointer->second,
                            written_on(content_.x, axes_.x, axes_.x.value_at(pointer->first + 0.5)),
                            written_on(content_.y, axes_.y, axes_.y.value_at(pointer->second + 0.5)));
     }
+    axes_.draw_axes();
+    axes_.draw_names(content_.x, content_.y);
+    put_legend(true);
     axes_.draw_stale(chart_.stale);
     return axes_.geometry();
   }

@@ -153,7 +153,7 @@ void TimeTicks::choose_places(int spacing, int finest) {
     }
     if (offered < 3 || (chosen_.size() - larger) * 2 > offered) continue;
     // The few of this unit that found room would look arbitrary, so they stay only where there is little else.
-    if (static_cast<int>(larger) * spacing * 4 >= width) chosen_.resize(larger);
+    if (static_cast<int>(larger) * spacing * 3 >= width) chosen_.resize(larger);
     break;
   }
   std::ranges::sort(chosen_, {}, &Place::pixel);

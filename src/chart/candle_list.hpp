@@ -8,14 +8,18 @@
 namespace warpglass::chart {
 
 // Candles that trades keep up to date, and that can bring a copy up to date cheaply.
-class LiveCandles {
+class CandleList {
  public:
-  LiveCandles(Duration interval, std::size_t most) : fixed_interval_(interval.count()), most_(most) {}
+  // See LiveSettings for both.
+  CandleList(Duration interval, std::size_t most) : fixed_interval_(interval.count()), most_(most) {}
 
-  // Returns the old ones, for the caller to free outside its lock. The new must be in order.
-  std::vector<Candle> replace(std::vector<Candle> candles);
-  void update(const Candle& candle);
-  void trade(double price, std::optional<WallTime> time, double volume);
+  // Oldest first.
+  Status set(std::vector<Candle> candles);
+  // Replaces the candle of that time, or inserts it.
+  void put(const Candle& candle);
+  // Into the candle that holds its time, or a new one. Without a time, into the last. Gives that candle.
+  Result<Candle> add_trade(double price, std::optional<WallTime> time, double volume);
+  const std::vector<Candle>& all() const { return candles_; }
 
   // Writes what has changed since the last call.
   void refresh(std::vector<Candle>& copy);

@@ -1,4 +1,6 @@
-#include "chart/live_candles.hpp"
+#include "chart/candle_list.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -7,22 +9,32 @@
 
 namespace warpglass::chart {
 
-std::vector<Candle> LiveCandles::replace(std::vector<Candle> candles) {
-  candles_.swap(candles);
+Status CandleList::set(std::vector<Candle> candles) {
+  const auto fall = std::ranges::is_sorted_until(candles, {}, &Candle::time_ns);
+  if (fall != candles.end()) {
+    return Error{fmt::format("candle {} is older than the one before it", fall - candles.begin()),
+                 "give the candles oldest first"};
+  }
+  candles_ = std::move(candles);
   changed_from_ = 0;
   drop_excess();
   dropped_ = 0;
-  return candles;
+  return {};
 }
 
-void LiveCandles::update(const Candle& candle) {
+void CandleList::put(const Candle& candle) {
   const std::size_t at = std::ranges::lower_bound(candles_, candle.time_ns, {}, &Candle::time_ns) - candles_.begin();
   if (at == candles_.size() || candles_[at].time_ns != candle.time_ns) return insert(at, candle);
   candles_[at] = candle;
   changed_from_ = std::min(changed_from_, at);
 }
 
-void LiveCandles::trade(double price, std::optional<WallTime> time, double volume) {
+Result<Candle> CandleList::add_trade(double price, std::optional<WallTime> time, double volume) {
+  if (!std::isfinite(price)) return Error{fmt::format("{} is not a price", price)};
+  if (volume < 0 || std::isinf(volume)) return Error{fmt::format("{} is not a volume", volume)};
+  if (time && (*time < wall_time_at(-kMaxNanoseconds) || *time > wall_time_at(2 * kMaxNanoseconds))) {
+    return Error{"a trade's time must lie between the years 1875 and 2160"};
+  }
   const std::int64_t at = time               ? nanoseconds(*time)
                           : candles_.empty() ? nanoseconds(wall_now())
                                              : candles_.back().time_ns;
@@ -32,7 +44,11 @@ void LiveCandles::trade(double price, std::optional<WallTime> time, double volum
   const std::int64_t length = interval();
   const std::int64_t into = wrapping_difference(at, neighbour) % length;
   const std::int64_t start = at - (into < 0 ? into + length : into);
-  if (after == 0 || start != neighbour) return insert(after, {start, price, price, price, price, volume});
+  if (after == 0 || start != neighbour) {
+    const Candle begun{start, price, price, price, price, volume};
+    insert(after, begun);
+    return begun;
+  }
 
   Candle& candle = candles_[after - 1];
   candle.high = std::fmax(candle.high, price);
@@ -41,15 +57,16 @@ void LiveCandles::trade(double price, std::optional<WallTime> time, double volum
   if (after == candles_.size()) candle.close = price;
   if (!std::isnan(volume)) candle.volume = std::isnan(candle.volume) ? volume : candle.volume + volume;
   changed_from_ = std::min(changed_from_, after - 1);
+  return candle;
 }
 
-void LiveCandles::refresh(std::vector<Candle>& copy) {
+void CandleList::refresh(std::vector<Candle>& copy) {
   copy.resize(changed_from_);
   copy.insert(copy.end(), candles_.begin() + static_cast<std::ptrdiff_t>(changed_from_), candles_.end());
   changed_from_ = candles_.size();
 }
 
-std::int64_t LiveCandles::interval() const {
+std::int64_t CandleList::interval() const {
   if (fixed_interval_ > 0) return fixed_interval_;
   constexpr std::size_t kLookedAt = 32;
   std::int64_t shortest = kMaxNanoseconds;
@@ -60,13 +77,13 @@ std::int64_t LiveCandles::interval() const {
   return shortest == kMaxNanoseconds ? Duration{std::chrono::minutes{1}}.count() : shortest;
 }
 
-void LiveCandles::insert(std::size_t at, const Candle& candle) {
+void CandleList::insert(std::size_t at, const Candle& candle) {
   candles_.insert(candles_.begin() + static_cast<std::ptrdiff_t>(at), candle);
   changed_from_ = std::min(changed_from_, at);
   drop_excess();
 }
 
-void LiveCandles::drop_excess() {
+void CandleList::drop_excess() {
   if (candles_.size() <= most_) return;
   dropped_ += candles_.size() - most_;
   candles_.erase(candles_.begin(), candles_.end() - static_cast<std::ptrdiff_t>(most_));

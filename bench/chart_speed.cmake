@@ -1,0 +1,1 @@
+benchmark_program(chart_speed warpglass_chart)
