@@ -4,6 +4,7 @@
 
 #include "analysis/findings/findings.hpp"
 #include "analysis/merged_rows.hpp"
+#include "analysis/origin.hpp"
 #include "analysis/run_fold.hpp"
 #include "base/numbers.hpp"
 #include "base/tracing_cost.hpp"
@@ -14,20 +15,6 @@ namespace {
 
 // A device with less compute than this, beside the busiest, is not the one that sets the pace.
 constexpr double kComparableWork = 0.5;
-
-template <class Row>
-void lower_to_first(std::optional<Time>& first, const Rows<Row>& rows) {
-  if (const Row* row = rows->next()) first = std::min(first.value_or(row->start), row->start);
-}
-
-Time start_of(const Reader& reader) {
-  std::optional<Time> first;
-  lower_to_first(first, reader.spans({}));
-  lower_to_first(first, reader.events({}));
-  lower_to_first(first, reader.allocations({}));
-  lower_to_first(first, reader.samples({}));
-  return first.value_or(Time{});
-}
 
 Result<TimeRange> window_of(const AnalysisOptions& options, Time origin) {
   TimeRange window;

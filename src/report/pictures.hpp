@@ -14,7 +14,10 @@ struct SeriesSelection {
   std::vector<std::string> names;
   std::optional<std::int64_t> device;  // its index; otherwise a line for each device
   TimeRange range;                     // on the recording's clock; by default all that was sampled
-  bool wall_clock = false;             // label the axis in UTC, rather than from the recording's start
+  std::optional<Duration> from;        // of that range, only this part, counted from the start of the recording
+  std::optional<Duration> to;
+  std::optional<Duration> last;  // and of that, only the end
+  bool wall_clock = false;       // label the axis in UTC, rather than from the recording's start
   std::string title;
   std::optional<Time> moment;  // marked on the chart
 };

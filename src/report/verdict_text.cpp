@@ -4,21 +4,14 @@
 #include "base/units.hpp"
 #include "model/incident_notice.hpp"
 #include "report/sections.hpp"
+#include "report/time_parts.hpp"
 
 namespace warpglass {
 namespace {
 
 constexpr std::size_t kBriefFindings = 3;
 constexpr double kNotableDrift = 0.05;
-constexpr double kNotableIdle = 0.005;
 constexpr double kIdleWorthABriefTable = 0.1;
-
-// In the order of IdleCause.
-constexpr auto kIdleLabels = std::to_array<std::string_view>(
-    {"host busy elsewhere", "recurring stalls", "host launching", "host behind after a wait", "around small copies",
-     "staging pageable copies", "allocating and freeing", "loading code", "between queued kernels", "no requests",
-     "start-up", "pauses", "after the last step", "unexplained"});
-static_assert(kIdleLabels.size() == enum_names(IdleCause{}).size());
 
 void write_details(Page& page, const Finding& finding) {
   const std::string cause{name_of(finding.cause)};
@@ -124,27 +117,12 @@ void write_idle_causes(Page& page, const Analysis& analysis) {
   const TimeAccount& time = analysis.judged->time;
   if (page.options().brief && fraction(time.idle, time.known()) < kIdleWorthABriefTable) return;
 
-  std::vector<std::pair<Duration, IdleCause>> causes;
-  idle->idle.for_each([&](IdleCause cause, const IdleShare& share) { causes.emplace_back(share.time, cause); });
-  std::sort(causes.rbegin(), causes.rend());
   const std::int64_t steps = analysis.steps ? analysis.steps->count : 1;
   TextTable table{{{"Part", TextColumn::text}, {"Time"}, {"Share"}, {"", TextColumn::text}}};
-  const auto add = [&](std::string label, Duration part, const std::optional<CodeLine>& where = {}) {
-    if (part <= Duration{}) return;
-    table.rows.push_back({std::move(label), format_duration(part / steps), format_percent(fraction(part, time.known())),
-                          where ? describe(*where) : ""});
-  };
-  add("Compute", time.compute);
-  add("Communication alone", time.exposed_communication);
-  add("Copies alone", time.exposed_copy);
-  Duration rest{};
-  for (const auto& [part, cause] : causes) {
-    const bool is_notable = fraction(part, time.known()) >= kNotableIdle;
-    if (is_notable)
-      add(fmt::format("Idle: {}", kIdleLabels[static_cast<std::size_t>(cause)]), part, idle->idle[cause].where);
-    rest += is_notable ? Duration{} : part;
+  for (const TimePart& part : time_parts(time, *idle)) {
+    table.rows.push_back({part.label, format_duration(part.time / steps),
+                          format_percent(fraction(part.time, time.known())), part.where ? describe(*part.where) : ""});
   }
-  add("Idle: lesser causes", rest);
   page.heading(fmt::format("Where {} goes{}", analysis.steps ? "a step" : "the time", of_device(analysis)));
   page.table(std::move(table));
 }
