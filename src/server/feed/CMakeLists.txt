@@ -6,3 +6,5 @@ warpglass_library(feed
   USES warpglass_formats warpglass_live warpglass_net warpglass_report
   PRIVATE_USES ZLIB::ZLIB)
 target_compile_definitions(warpglass_feed PRIVATE WARPGLASS_VERSION="${PROJECT_VERSION}")
+
+warpglass_tests(feed SOURCES feed_test.cpp history/history_test.cpp USES warpglass_engine warpglass_feed Boost::json)

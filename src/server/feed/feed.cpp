@@ -146,6 +146,13 @@ void Feed::end(const std::string& recording, Time deadline) {
   hub_.flush(deadline);
 }
 
+void Feed::hang_up() {
+  constexpr Duration kLongestHangUp = 100ms;
+  hub_.close_all("warpglass has ended");
+  for (const Time deadline = now() + kLongestHangUp; hub_.is_watched() && now() < deadline;)
+    std::this_thread::sleep_for(1ms);
+}
+
 // Gives how long it took.
 Duration Feed::judge(Finality finality) {
   const Time start = now();

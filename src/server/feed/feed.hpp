@@ -56,6 +56,9 @@ class Feed {
   // Gives the viewers the last rows and the final verdict, waiting for that until the deadline.
   void end(const std::string& recording, Time deadline);
 
+  // Closes the viewers' sockets properly, as the process is about to end, and waits a moment for that.
+  void hang_up();
+
   // Before the first viewer. Both must stay until the server has gone.
   void attach(DebugChannel& debug) { debug_ = &debug; }
   void compare(Feed& a, Feed& b) { compared_ = {&a, &b}; }

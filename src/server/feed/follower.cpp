@@ -8,6 +8,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t kMostQueuedBytes = 256 << 10;
+constexpr std::size_t kNegligibleBytes = 2 << 10;
 constexpr Duration kRound = 500ms;
 constexpr Duration kTolerableLag = 1s;
 // Folding more would hold up the others.
@@ -39,6 +40,7 @@ Outgoing Broadcast::frame(std::int64_t sequence, const Selection& selection) {
 
 void Follower::subscribe(Selection selection, std::optional<std::int64_t> after, const Backlog& backlog) {
   if (after || !selection_.has_rows()) next_ = after ? std::min(*after + 1, backlog.end()) : backlog.end();
+  if (after) last_lag_.reset();
   selection_ = std::move(selection);
 }
 
@@ -83,10 +85,6 @@ void Follower::skip_to(std::int64_t sequence, const Broadcast& broadcast, Time t
 
 void Follower::send_coarse(const Broadcast& broadcast, Time time) {
   const Backlog& backlog = broadcast.backlog;
-  if (viewer_->socket().queued_bytes() > 0) {
-    good_rounds_ = 0;
-    return;
-  }
   std::int64_t first = std::max(next_, backlog.first());
   while (first < backlog.end() && time - backlog.at(first).sent > kLongestFolded) ++first;
   if (first > next_) skip_to(first, broadcast, time);
@@ -107,6 +105,7 @@ void Follower::send_coarse(const Broadcast& broadcast, Time time) {
 
 std::optional<Duration> Follower::send(Broadcast& broadcast, Time time) {
   const Backlog& backlog = broadcast.backlog;
+  const bool was_drained = viewer_->socket().queued_bytes() <= kNegligibleBytes;
   bool has_all = !selection_.has(Channel::debug) || send_notice(broadcast, Topic::debug);
   has_all &= !selection_.has(Channel::telemetry) || send_notice(broadcast, Topic::health);
   has_all &= !selection_.has(Channel::profiler) || send_notice(broadcast, Topic::verdict);
@@ -117,7 +116,12 @@ std::optional<Duration> Follower::send(Broadcast& broadcast, Time time) {
     viewer_->send(broadcast.frame(next_, selection_), broadcast.catalog);
   if (time >= next_round_) {
     next_round_ = time + kRound;
-    is_coarse_ ? send_coarse(broadcast, time) : judge_pace(backlog, time);
+    if (!is_coarse_)
+      judge_pace(backlog, time);
+    else if (was_drained)
+      send_coarse(broadcast, time);
+    else
+      good_rounds_ = 0;
   }
 
   has_all = has_all && next_ == backlog.end() && send_notice(broadcast, Topic::ended);

@@ -6,7 +6,9 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t kMostInboxRows = 1 << 20;
-constexpr Duration kShelvingInterval = 1s;
+// Each shelving may copy the catalog.
+constexpr Duration kShelvingInterval = 10s;
+constexpr std::size_t kRowsWorthShelving = 16384;
 constexpr Duration kLongestPause = 10s;
 // Links are unique within one sender's catalog.
 constexpr int kLinkBits = 44;
@@ -82,6 +84,11 @@ void Hub::flush(Time deadline) {
     });
   };
   while (!is_done() && now() < deadline) std::this_thread::sleep_for(kLiveInterval);
+}
+
+void Hub::close_all(std::string_view reason) {
+  const std::lock_guard lock{mutex_};
+  for (const Follower& follower : followers_) follower.viewer().socket().close(net::CloseCode::going_away, reason);
 }
 
 void Hub::run(const std::stop_token& stop) {
@@ -169,6 +176,7 @@ std::optional<Duration> Hub::step(News news) {
     for (const Follower& follower : followers_) follower.viewer().socket().send(message);
   }
   for (auto& [topic, notice] : news.notices) broadcast_.notices[topic] = std::move(notice);
+  unshelved_rows_ += rows.size();
   if (rows.size() > 0) unshelved_.push_back(broadcast_.backlog.add(std::move(rows), time));
 
   std::optional<Duration> again;
@@ -177,7 +185,8 @@ std::optional<Duration> Hub::step(News news) {
   }
   const bool may_be_asked = !followers_.empty() || last_watched_ > time - Backlog::kKept;
   broadcast_.backlog.forget_before(may_be_asked ? time - Backlog::kKept : Time::max());
-  if (!unshelved_.empty() && time >= next_shelving_) {
+  if (!unshelved_.empty() && (time >= next_shelving_ || unshelved_rows_ >= kRowsWorthShelving)) {
+    unshelved_rows_ = 0;
     next_shelving_ = time + kShelvingInterval;
     shelver_.post([this] {
       const std::lock_guard shelf_lock{shelf_mutex_};

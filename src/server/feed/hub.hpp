@@ -37,6 +37,8 @@ class Hub final : public LiveOutlet {
   // Waits, until the deadline, for all that has been delivered and announced to leave.
   void flush(Time deadline);
 
+  void close_all(std::string_view reason);
+
   // Of the live rows.
   SharedHistory history(const std::stop_token& stop = {});
 
@@ -76,6 +78,7 @@ class Hub final : public LiveOutlet {
   std::list<Follower> followers_;
   Time last_watched_ = Time::min();
   std::vector<SharedBatch> unshelved_;
+  std::size_t unshelved_rows_ = 0;  // that no shelving has been asked for
   Time next_shelving_;
 
   // Taken before `mutex_`. Sealing a chunk takes too long for the thread that sends.

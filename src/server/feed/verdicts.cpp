@@ -14,7 +14,7 @@ constexpr std::int64_t kMostRowsWhileForming = 2'000'000;
 TimeRange extent_of_rows(const History& history) {
   std::vector<ChunkInfo> chunks;
   for (const SharedChunk& chunk : history.chunks) chunks.push_back(chunk->info);
-  TimeRange extent = extent_of(chunks);
+  TimeRange extent = chunks.empty() ? TimeRange{history.origin, history.origin} : extent_of(chunks);
   extent.start = std::max(extent.start, history.whole_from.value_or(extent.start));
   return extent;
 }
@@ -26,6 +26,15 @@ std::optional<Time> start_of_latest_rows(const History& history) {
     if (rows > kMostRowsWhileForming) return std::max((*chunk)->info.first, history.whole_from.value_or(Time::min()));
   }
   return history.whole_from;
+}
+
+// `serve` reads the host's processor as a device too, and it would be judged as the busiest GPU.
+Recording recording_to_judge(History history) {
+  const Catalog& catalog = *history.catalog;
+  std::erase_if(history.chunks, [&](const SharedChunk& chunk) {
+    return catalog.devices[catalog.sources[chunk->source].device].uuid == "CPU";
+  });
+  return history.recording();
 }
 
 }  // namespace
@@ -43,7 +52,7 @@ Result<Verdict> make_verdict(const History& history, Finality finality, const st
     range.end = std::max(now() - kStillArriving, range.start + Duration{1});
     options.to = range.end - history.origin;
   }
-  const auto analysis = analyse(history.recording(), options);
+  const auto analysis = analyse(recording_to_judge(history), options);
   if (!analysis) return analysis.error();
   const std::string message = json_message("verdict", [&](JsonWriter& json) {
     json.object("range", [&] { write_range(json, range, history.origin); });
@@ -61,7 +70,7 @@ Result<std::string> report_of_range(const History& history, TimeRange range, con
   range.start = std::max(range.start, history.whole_from.value_or(range.start));
   if (range.end <= range.start) return Error{"only roll-ups are left of that time", "raise --history"};
   const auto analysis =
-      analyse(history.recording(),
+      analyse(recording_to_judge(history),
               {.from = range.start - history.origin, .to = range.end - history.origin, .origin = history.origin});
   if (!analysis) return analysis.error();
   return kernel ? kernel_json_report(*analysis, *kernel) : json_report(*analysis);

@@ -6,7 +6,7 @@ const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 3000;
 const PING_MS = 2000;
 // A link that has died without a word is given up after so many pings.
-const MOST_UNANSWERED_PINGS = 4;
+const FIRST_PATIENCE = 4;
 // The server works on no more for one viewer.
 const MOST_ASKED = 16;
 
@@ -27,6 +27,7 @@ export class SocketFeed extends Feed {
   private sequence: number | null = null;
   private pauseMs = FIRST_PAUSE_MS;
   private unansweredPings = 0;
+  private patience = FIRST_PATIENCE;
   private hasEnded = false;
   private readonly pinger = setInterval(() => this.ping(), PING_MS);
 
@@ -119,8 +120,11 @@ export class SocketFeed extends Feed {
 
   private ping(): void {
     if (!this.socket) return;
-    if (++this.unansweredPings > MOST_UNANSWERED_PINGS) void this.recover();
-    else if (this.connection.state === "open") this.send({ type: "ping" });
+    if (++this.unansweredPings > this.patience) {
+      // It may only be so slow that one answer takes this long.
+      this.patience *= 2;
+      void this.recover();
+    } else if (this.connection.state === "open") this.send({ type: "ping" });
   }
 
   private send(message: object): void {
@@ -154,6 +158,13 @@ export class SocketFeed extends Feed {
   private settle(message: Message): void {
     const question = this.questions.get(message.id as number);
     if (!question) return;
+    if (message.code === "busy") {
+      setTimeout(() => {
+        question.isSent = false;
+        this.sendQuestions();
+      }, FIRST_PAUSE_MS);
+      return;
+    }
     this.questions.delete(message.id as number);
     if (message.type === "answer") question.resolve(message as never);
     else question.reject(new FeedError(message.code as string, message.message as string));

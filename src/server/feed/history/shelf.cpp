@@ -8,8 +8,11 @@
 namespace warpglass::feed {
 namespace {
 
-template <class Row>
-constexpr std::size_t kRowsInChunk = std::is_same_v<Row, Sample> ? 1024 : 16384;
+constexpr std::size_t kRowsInChunk = 16384;
+// A sample holds tens of values, and each source has its own open chunk, so a small shelf seals them sooner.
+constexpr std::size_t kMostSamplesInChunk = 1024;
+constexpr std::size_t kFewestSamplesInChunk = 128;
+constexpr std::size_t kShelfBytesForEachOpenSample = 64 << 10;
 constexpr Duration kLongestPast = std::chrono::hours{24};
 constexpr Duration kFinestArchive{std::int64_t{1} << 24};
 constexpr std::size_t kMostArchivedSpans = 4096;
@@ -68,7 +71,9 @@ void Shelf::seal(std::vector<Row>& open, const Catalog& catalog) {
 template <class Row>
 void Shelf::gather(std::vector<Row>& open, const Row& row, const Catalog& catalog) {
   open.push_back(row);
-  if (open.size() == kRowsInChunk<Row>) seal(open, catalog);
+  const std::size_t samples =
+      std::clamp(most_bytes_ / kShelfBytesForEachOpenSample, kFewestSamplesInChunk, kMostSamplesInChunk);
+  if (open.size() == (std::is_same_v<Row, Sample> ? samples : kRowsInChunk)) seal(open, catalog);
 }
 
 void Shelf::add(const Span& span, const Catalog& catalog) {
