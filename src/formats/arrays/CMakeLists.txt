@@ -1,0 +1,4 @@
+warpglass_library(arrays
+  SOURCES capture_channels.cpp named_numbers.cpp npy_reader.cpp number_array.cpp text_reader.cpp
+  USES warpglass_captures warpglass_formats
+  PRIVATE_USES warpglass_prices)
