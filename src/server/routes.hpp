@@ -8,8 +8,9 @@ namespace warpglass {
 struct Mount {
   std::string path;  // with a slash at its end, everything below it
   std::function<net::Response(const net::Request&)> handler;
-  bool is_quick = false;  // else it is called off the server's thread, and perhaps several times at once
-  bool is_open = false;   // needs no token
+  bool is_quick = false;         // else it is called off the server's thread, and perhaps several times at once
+  bool is_open = false;          // needs no token
+  std::function<void()> cancel;  // may be set, to end slow answers when a file's server stops
 };
 
 // All that a server offers.

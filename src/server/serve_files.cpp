@@ -26,9 +26,13 @@ Status serve_until_ended(Site site, SiteContent content, const SignalInbox& sign
                             .handler = [](const net::Request&) { return net::reply(200, "ok\n"); },
                             .is_quick = true,
                             .is_open = true});
+  const std::vector<Mount> mounts = content.mounts;
   site.serve(std::move(content));
   if (Status told = on_ready(site.addresses()); !told) return told;
   while (!is_ended_within(signals, std::chrono::hours{1})) continue;
+  for (const Mount& mount : mounts) {
+    if (mount.cancel) mount.cancel();
+  }
   return {};
 }
 
