@@ -9,8 +9,8 @@ rm -rf "$bundle"
 cmake --install "$build" --prefix "$bundle" --strip >/dev/null
 mkdir "$bundle"/{examples,share/gpu_check}
 install "$source"/examples/*.py "$source/examples/demo.sh" "$build"/examples/*_pipeline "$bundle/examples"
-cp "$source"/packaging/gpu_check/*.py "$source/bench/table.py" "$bundle/share/gpu_check"
-install --strip "$build/bench/libcupti_floor.so" "$bundle/share/gpu_check"
+cp "$source"/packaging/gpu_check/*.py "$source"/bench/{table,*_peers}.py "$bundle/share/gpu_check"
+install --strip "$build"/bench/{libcupti_floor.so,chart_speed,transform_speed} "$bundle/share/gpu_check"
 install "$source/packaging/gpu-check" "$bundle"
 cmake --install "$build" --prefix "$bundle" --component third_party >/dev/null
 echo "Left $bundle ($(du -sm "$bundle" | cut -f1) MB)"

@@ -91,7 +91,7 @@ def write_licences(libraries: set[Path], folder: Path) -> None:
 
 
 def main(prefix: Path, loaded_later: list[Path]) -> None:
-    ours = [prefix / "bin/warpglass", *prefix.glob("lib/warpglass/*.so")]
+    ours = [prefix / "bin/warpglass", *prefix.glob("lib/warpglass/*.so"), *prefix.glob("share/gpu_check/*_speed")]
     libraries = take_libraries(ours, loaded_later, prefix / "lib/warpglass/third_party")
     # Apart, since the OpenCL loader that they need must not stand in for the machine's own in warpglass.
     if examples := list(prefix.glob("examples/*_pipeline")):
