@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
 #include "signal/cpu/kernels.hpp"
+#include "signal/cpu/sample_reader.hpp"
 
 namespace warpglass::dsp {
 
@@ -27,10 +27,9 @@ Status check_values(std::span<const Complex> samples, std::uint64_t first_index)
 
 Status check_samples(const Samples& samples) {
   constexpr std::uint64_t kPiece = 8192;
-  std::vector<Complex> piece;
+  cpu::SampleReader reader{samples};
   for (std::uint64_t first = 0; first < samples.count(); first += kPiece) {
-    piece.resize(std::min(kPiece, samples.count() - first));
-    if (auto status = samples.read(first, piece); !status) return status;
+    if (const auto piece = reader.view(first, std::min(kPiece, samples.count() - first)); !piece) return piece.error();
   }
   return {};
 }

@@ -69,7 +69,7 @@ Cumulants from_powers(std::span<const RunPowers> powers, std::uint64_t count) {
 }  // namespace
 
 Result<Cumulants> cumulants(const Samples& samples, const Execution& execution) {
-  constexpr double kSecondsPerSample = 1e-9;
+  constexpr double kSecondsPerSample = 1.4e-9;
   if (auto status = check_count(samples, 2, "a cumulant"); !status) return status.error();
   const Runs runs = Runs::of(samples.count(), samples.count());
   const Cost cost{.core_seconds = kSecondsPerSample * static_cast<double>(samples.count()), .stages = 2};

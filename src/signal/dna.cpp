@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <numbers>
 
 #include "signal/checks.hpp"
 #include "signal/dispatch.hpp"
@@ -21,7 +20,7 @@ std::vector<PhaseLine> phase_lines(const Runs& runs, std::span<const RunPhase> p
   double sum_by_index = 0;
   for (std::size_t run = 0; run < phases.size(); ++run) {
     const auto length = static_cast<double>(runs.length(run));
-    const double offset = lines[run].offset = 2 * std::numbers::pi * turns;
+    const double offset = lines[run].offset = kTurn * turns;
     const double run_sum = phases[run].sum + offset * length;
     sum += run_sum;
     sum_by_index += start_of(run) * run_sum + phases[run].sum_by_index + offset * length * (length - 1) / 2;
@@ -56,7 +55,7 @@ void append_features(const Moments& moments, double scale, std::vector<double>& 
 
 Result<Fingerprint> rf_dna(const Samples& samples, const DnaOptions& options, const Execution& execution) {
   constexpr std::uint64_t kShortestRegion = 4;
-  constexpr double kSecondsPerSample = 3e-9;
+  constexpr double kSecondsPerSample = 4e-9;
   const std::size_t regions = options.regions;
   for (const Status& status : {check_range("the number of regions", regions, 1, kMostRegions),
                                check_count(samples, kShortestRegion * regions,

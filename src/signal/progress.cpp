@@ -1,7 +1,6 @@
 #include "signal/progress.hpp"
 
 #include <algorithm>
-#include <atomic>
 
 #include "base/parallel.hpp"
 
@@ -23,20 +22,20 @@ Status Progress::add(std::uint64_t units) {
   return {};
 }
 
+void FirstFailure::note(std::size_t task, Status status) {
+  if (status) return;
+  const std::lock_guard lock{mutex_};
+  if (precedes(task)) return;
+  task_ = task;
+  status_ = std::move(status);
+}
+
 Status try_in_parallel(std::size_t tasks, std::size_t workers, FunctionRef<Status(std::size_t, std::size_t)> work) {
-  std::mutex mutex;
-  std::atomic<std::size_t> first_failed = tasks;
-  Status outcome;
+  FirstFailure failure;
   parallel_for(tasks, workers, [&](std::size_t task, std::size_t worker) {
-    if (task > first_failed.load(std::memory_order_relaxed)) return;
-    Status status = work(task, worker);
-    if (status) return;
-    const std::lock_guard lock{mutex};
-    if (task > first_failed) return;
-    first_failed = task;
-    outcome = std::move(status);
+    if (!failure.precedes(task)) failure.note(task, work(task, worker));
   });
-  return outcome;
+  return failure.status();
 }
 
 }  // namespace warpglass::dsp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 
@@ -31,7 +32,20 @@ class Progress {
   bool cancelled_ = false;
 };
 
-// parallel_for, stopping at an error. Gives that of the earliest task, so that the first bad sample is the one named.
+// Keeps the failure of the earliest task, so that the first bad sample is the one named. Thread-safe.
+class FirstFailure {
+ public:
+  void note(std::size_t task, Status status);
+  bool precedes(std::size_t task) const { return task_.load(std::memory_order_relaxed) < task; }
+  const Status& status() const { return status_; }
+
+ private:
+  std::mutex mutex_;
+  std::atomic<std::size_t> task_ = SIZE_MAX;
+  Status status_;
+};
+
+// parallel_for, stopping at the first failure.
 Status try_in_parallel(std::size_t tasks, std::size_t workers, FunctionRef<Status(std::size_t, std::size_t)> work);
 
 }  // namespace warpglass::dsp

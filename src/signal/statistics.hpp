@@ -3,6 +3,7 @@
 // The sums from which cumulants and RF-DNA are made. A device sums each run of samples, and the host joins the runs.
 
 #include <cstdint>
+#include <numbers>
 
 #include "gpu/portable.hpp"
 
@@ -50,8 +51,17 @@ struct RunPowers {
   double sums[kCount];
 };
 
-// A step of phase wraps when it passes this. The margin keeps exact reversals from depending on rounding.
-inline constexpr float kWrappingStep = 3.141595F;
+inline constexpr double kTurn = 2 * std::numbers::pi;
+
+// What unwrapping adds between two phases. The margin over pi keeps exact reversals from depending on rounding.
+WARPGLASS_PORTABLE int turns_between(float phase, float next) {
+  constexpr float kWrappingStep = 3.141595F;
+  return int{next - phase < -kWrappingStep} - int{next - phase > kWrappingStep};
+}
+
+WARPGLASS_PORTABLE float unwrapped_step(float phase, float next) {
+  return static_cast<float>(double{next} - phase + kTurn * turns_between(phase, next));
+}
 
 // Of the phase of a run, unwrapped from its own start.
 struct RunPhase {

@@ -110,7 +110,7 @@ Result<WignerJob> wigner_job(const Samples& samples, const WignerOptions& option
 
 Result<TimeFrequency> distribution_of(const Samples& samples, const WignerOptions& options, const WignerJob& job,
                                       const Execution& execution) {
-  constexpr double kSecondsPerSmoothingTap = 0.05e-9;
+  constexpr double kSecondsPerSmoothingTap = 0.06e-9;
   const double rate = options.sample_rate_hz;
   TimeFrequency result{.time_s = job.pooling.axis(static_cast<double>(options.first_time) / rate,
                                                   static_cast<double>(options.time_step) / rate),

@@ -80,7 +80,7 @@ class ChannelWorker {
     const std::size_t size = roots_.size();
     const std::size_t lanes = channels_.lanes();
     for (std::size_t bin = 0; bin < size; ++bin) {
-      float* const row = channels_.of(bin ^ (size / 2)) + 2 * first;
+      float* const row = channels_.of(bin ^ (size / 2)) + ChannelOrder{job_.padded_blocks, lanes}.place(first);
       for (std::size_t block = 0; block < blocks; ++block) {
         const Complex value = spectra_[block * size + bin];
         const Complex turn = roots_[(bin * (first + block) * job_.hop) & (size - 1)];

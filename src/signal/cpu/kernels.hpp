@@ -3,6 +3,8 @@
 // The inner loops, compiled once for each set of vector instructions. Unless it is said otherwise, their buffers are
 // aligned and padded to whole vectors, and samples are neither.
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 
 #include "signal/cpu/fft_plan.hpp"
@@ -14,6 +16,7 @@ namespace warpglass::dsp::cpu {
 
 struct Segment {
   const Complex* samples;  // as many whole vectors as the plan has
+  const Complex* next;     // fetched ahead, but not read
   const float* window;
   Complex mean;
 };
@@ -44,7 +47,24 @@ struct WignerTile {
   std::size_t shift;  // bin 0 goes to this column; whole vectors, or 0
 };
 
-// Channels are rows of a real and an imaginary vector.
+// A channel is rows of a real and an imaginary vector, in the order in which the first pass of its FFT reads them. That
+// makes one stream of what would be eight, all in the same sets of the cache.
+class ChannelOrder {
+ public:
+  ChannelOrder(std::size_t padded_blocks, std::size_t lanes)
+      : stride_bits_(std::countr_zero(std::max(padded_blocks / FftPlan::kLeaf, lanes))), lanes_(lanes) {}
+
+  // Of the row that starts with this block, in floats.
+  std::size_t place(std::size_t block) const {
+    const std::size_t within_stride = block & ((std::size_t{1} << stride_bits_) - 1);
+    return 2 * (within_stride * FftPlan::kLeaf + (block >> stride_bits_) * lanes_);
+  }
+
+ private:
+  int stride_bits_;
+  std::size_t lanes_;
+};
+
 struct ChannelPair {
   const float* upper;
   const float* lower;

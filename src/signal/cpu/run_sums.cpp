@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <numbers>
 
 #include "base/function_ref.hpp"
 #include "signal/cpu/backend.hpp"
@@ -88,16 +87,6 @@ class PolarBlocks {
   std::size_t count_ = 0;
 };
 
-constexpr double kTurn = 2 * std::numbers::pi;
-
-int turns_between(float phase, float next) {
-  return int{next - phase < -kWrappingStep} - int{next - phase > kWrappingStep};
-}
-
-float unwrapped_step(float phase, float next) {
-  return static_cast<float>(double{next} - phase + kTurn * turns_between(phase, next));
-}
-
 RunPhase phase_of_run(const Kernels& kernels, const RunView& view) {
   RunPhase sums{};
   int turns = 0;
@@ -178,7 +167,7 @@ Result<std::vector<RunExtent>> CpuBackend::extents(const Samples& samples, const
 Result<std::vector<RunPowers>> CpuBackend::powers(const Samples& samples, const Runs& runs, const Centring& centring) {
   const Kernels& kernels = chosen_kernels();
   return sum_each_run<RunPowers>(
-      samples, runs, threads_, progress_, SampleReader::Check::done_before,
+      samples, runs, threads_, progress_, SampleReader::Check::elsewhere,
       [&](const RunView& view) { return kernels.powers(view.samples, view.count, centring); });
 }
 

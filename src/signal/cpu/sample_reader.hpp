@@ -9,7 +9,7 @@ namespace warpglass::dsp::cpu {
 // One thread's way to the samples. Complex floats in memory are used where they lie.
 class SampleReader {
  public:
-  enum class Check : bool { values, done_before };
+  enum class Check : bool { values, elsewhere };
 
   explicit SampleReader(const Samples& samples, Check check = Check::values) : samples_(samples), check_(check) {}
 

@@ -28,9 +28,9 @@ class SegmentFft {
 
  private:
   Segment segment(const Complex* samples, Complex mean) {
-    if (padded_samples_.empty()) return {samples, window_.data(), mean};
+    if (padded_samples_.empty()) return {samples, samples + length_, window_.data(), mean};
     std::copy_n(samples, length_, padded_samples_.begin());
-    return {padded_samples_.data(), window_.data(), mean};
+    return {padded_samples_.data(), samples + length_, window_.data(), mean};
   }
 
   const FftPlan& plan_;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "signal/checks.hpp"
 #include "signal/cpu/backend.hpp"
 #include "signal/cpu/sample_reader.hpp"
 #include "signal/cpu/segment_fft.hpp"
@@ -10,17 +11,19 @@ namespace {
 class SegmentWorker {
  public:
   SegmentWorker(const Samples& samples, const SegmentJob& job, const FftPlan& plan, RowPool& pool, Progress& progress)
-      : job_(job),
+      : samples_(samples),
+        job_(job),
         kernels_(*plan.kernels),
         pool_(pool),
         progress_(progress),
-        reader_(samples),
+        reader_(samples, SampleReader::Check::elsewhere),
         fft_(plan, job.window),
         reduced_(padded(job.fft_size)),
         centred_(job.fft_size) {}
 
   Status operator()(std::uint64_t first, std::size_t count) {
-    const auto samples = reader_.view(first * job_.hop, (count - 1) * job_.hop + job_.window.size());
+    const std::size_t length = (count - 1) * job_.hop + job_.window.size();
+    const auto samples = reader_.view(first * job_.hop, length);
     if (!samples) return samples.error();
     for (std::size_t done = 0; done < count;) {
       const std::size_t in_row = std::min(job_.pooling.row_end(first + done) - first, count) - done;
@@ -28,6 +31,9 @@ class SegmentWorker {
       pool_.add(first + done, in_row, centred_);
       done += in_row;
     }
+    // Checking last lets the FFTs hide the wait for memory.
+    if (auto status = check_values({*samples, length}, samples_.index_in_whole(first * job_.hop)); !status)
+      return status;
     return progress_.add(count);
   }
 
@@ -48,6 +54,7 @@ class SegmentWorker {
     centre_and_scale(kernels_, reduced_.data(), finishing_factor(reduction, count), centred_);
   }
 
+  const Samples& samples_;
   const SegmentJob& job_;
   const Kernels& kernels_;
   RowPool& pool_;
@@ -61,8 +68,8 @@ class SegmentWorker {
 }  // namespace
 
 Result<Matrix> CpuBackend::segment_power(const Samples& samples, const SegmentJob& job) {
-  // A slice stays in the second-level cache between its check and its FFTs, and is few enough for floats to sum.
-  constexpr std::size_t kSliceSamples = 32768, kLeastSegments = 4, kMostSegments = 256;
+  // A slice stays in the second-level cache between its FFTs and its check, and is few enough for floats to sum.
+  constexpr std::size_t kSliceSamples = 24576, kLeastSegments = 4, kMostSegments = 256;
   const std::size_t slice = std::clamp(kSliceSamples / job.hop, kLeastSegments, kMostSegments);
   const auto plan = FftPlan::of_size(job.fft_size);
   RowPool pool{job.pooling, job.fft_size};

@@ -30,6 +30,7 @@ struct FromSegment {
   Segment segment;
 
   HWY_INLINE Complexes operator()(std::size_t index) const {
+    __builtin_prefetch(segment.next + index, 0, 2);
     const Complexes value = load(segment.samples + index);
     return (Detrend ? value - all(segment.mean) : value) * load(segment.window + index);
   }
@@ -73,10 +74,11 @@ template <bool Conjugate>
 struct FromChannels {
   const float* upper;
   const float* lower;
+  ChannelOrder order;
 
   HWY_INLINE Complexes operator()(std::size_t index) const {
-    const Complexes a = load_row(upper + 2 * index);
-    const Complexes b = load_row(lower + 2 * index);
+    const Complexes a = load_row(upper + order.place(index));
+    const Complexes b = load_row(lower + order.place(index));
     // The conjugate correlation is the one that conjugates neither channel.
     return Conjugate ? a * b : times_conjugate(a, b);
   }
@@ -97,11 +99,12 @@ struct ToLowBins {
 };
 
 void correlate_pair(const FftPlan& plan, FftScratch& scratch, const ChannelPair& pair, float* middle) {
+  const ChannelOrder order{plan.size, kLanes};
   const ToLowBins sink{middle, plan.size, pair.scale};
   if (pair.conjugate) {
-    run_fft(plan, scratch, FromChannels<true>{pair.upper, pair.lower}, sink);
+    run_fft(plan, scratch, FromChannels<true>{pair.upper, pair.lower, order}, sink);
   } else {
-    run_fft(plan, scratch, FromChannels<false>{pair.upper, pair.lower}, sink);
+    run_fft(plan, scratch, FromChannels<false>{pair.upper, pair.lower, order}, sink);
   }
 }
 
