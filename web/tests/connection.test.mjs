@@ -49,7 +49,7 @@ test(
     async (bench) => {
       const proxy = await startProxy(bench, (await bench.serve(SERVE)).url);
       const page = await open(bench, `${proxy.url}#timeline?last=120000000000`);
-      const power = picture(page, "Power");
+      const power = picture(region(page, "GPU 0"), "Power");
       await waitForData(power, 3);
       const drawn = async () => {
         const columns = await colouredColumns(power);

@@ -44,6 +44,6 @@ export const waitForData = (canvas, least = 20) =>
 /** Makes h100.warp from what CUPTI delivered on an H100, for a training run that uploads from pageable memory. */
 export async function recordH100(bench) {
   const replay = [CUDA_PROGRAM, "replay", join(ROOT, "tests/fixtures/h100/pageable-upload.cupti.xz")];
-  await bench.run([WARPGLASS, "run", "-o", "h100.warp", "--no-counters", "--", ...replay], { STAND_IN_GPUS: "1" });
+  await bench.run([WARPGLASS, "run", "-o", "h100.warp", "--counter-rate", 0, "--", ...replay], { STAND_IN_GPUS: "1" });
   return "h100.warp";
 }

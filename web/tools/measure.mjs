@@ -11,13 +11,13 @@ const FILLED_MS = 11_000;
 /** Runs in the page before its own script: notes the frames in which a canvas was drawn, and the script time of each. */
 function watchFrames() {
   const request = requestAnimationFrame;
-  const reset = CanvasRenderingContext2D.prototype.reset;
+  const clear = CanvasRenderingContext2D.prototype.clearRect;
   let hasDrawn = false;
   globalThis.frameCosts = [];
-  CanvasRenderingContext2D.prototype.reset = function () {
+  CanvasRenderingContext2D.prototype.clearRect = function (...area) {
     hasDrawn = true;
     globalThis.firstDrawnMs ??= performance.now();
-    reset.call(this);
+    clear.apply(this, area);
   };
   globalThis.requestAnimationFrame = (work) =>
     request((time) => {
@@ -53,7 +53,7 @@ function clearForEver() {
   const canvas = Object.assign(document.createElement("canvas"), { width: innerWidth, height: innerHeight });
   const pen = document.body.appendChild(canvas).getContext("2d");
   const draw = (time) => {
-    pen.reset();
+    pen.clearRect(0, 0, innerWidth, innerHeight);
     pen.fillRect(time % innerWidth, 0, 1, innerHeight);
     requestAnimationFrame(draw);
   };

@@ -38,7 +38,7 @@ export function formatDuration(ns: Reading): string {
   if (!isKnown(ns)) return ABSENT;
   const seconds = Math.round(ns / 1e9);
   if (seconds >= 3600) return `${Math.floor(seconds / 3600)} h ${Math.floor(seconds / 60) % 60} min`;
-  if (seconds >= 120) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+  if (seconds >= 120) return `${Math.floor(seconds / 60)} min${seconds % 60 ? ` ${seconds % 60} s` : ""}`;
   return withPrefix(ns, 1000, ["n", "µ", "m", ""], "s");
 }
 

@@ -23,11 +23,13 @@ export const streamsOf = (device: Device): Track[] =>
 
 export const sourceOf = (series: Series): Source | undefined => catalog.sources.get(series.source);
 
-/** By device and name. Of two with one name, the counters' is the finer. */
+/** The counters are the finest source, and a series whose last reading failed is the last resort. */
+const rankOf = (series: Series): number => (series.absent ? 0 : sourceOf(series)?.kind === "counters" ? 2 : 1);
+
+/** By device and name. */
 const seriesByDevice = computed(() => {
   const found = new Map<number, Map<string, Series>>();
-  const rank = (series: Series): number => (series.absent ? 0 : sourceOf(series)?.kind === "counters" ? 2 : 1);
-  for (const series of listed(catalog.series).sort((a, b) => rank(a) - rank(b) || a.id - b.id)) {
+  for (const series of listed(catalog.series).sort((a, b) => rankOf(a) - rankOf(b) || a.id - b.id)) {
     const device = sourceOf(series)?.device ?? 0;
     found.set(device, (found.get(device) ?? new Map()).set(series.name, series));
   }
@@ -35,19 +37,24 @@ const seriesByDevice = computed(() => {
 });
 
 // Absence is of the last reading that failed, so a series that has it may still have values.
-function hasValues(series: Series): boolean {
+function hasValues(series: Series, device: Device): boolean {
   if (!series.absent) return true;
-  const sources = verdict.peek()?.sources ?? [];
+  const report = verdict.value;
+  const place = report?.devices.indexOf(reportOn(device, report) as DeviceReport);
+  const sources = report?.sources.filter((source) => source.device === place) ?? [];
   return sources.some((source) => source.series.some(({ name, samples }) => name === series.name && samples > 0));
 }
 
 export const allSeriesOf = (device: Device): Series[] =>
-  [...(seriesByDevice.value.get(device.id)?.values() ?? [])].filter(hasValues).sort((a, b) => a.id - b.id);
+  [...(seriesByDevice.value.get(device.id)?.values() ?? [])]
+    .filter((series) => hasValues(series, device))
+    .sort((a, b) => a.id - b.id);
 
-/** The first of the names that the device gives. */
+/** Of the names that the device gives, the first from its best source. */
 export function seriesOf(device: Device, ...names: string[]): Series | undefined {
   const all = seriesByDevice.value.get(device.id);
-  return names.map((name) => all?.get(name)).find((series) => series && hasValues(series));
+  const given = names.flatMap((name) => all?.get(name) ?? []).filter((series) => hasValues(series, device));
+  return given.sort((a, b) => rankOf(b) - rankOf(a))[0];
 }
 
 /** A sentence on why a device has no such series. */
@@ -82,8 +89,11 @@ export function formatReading(series: Series, value: number): string {
   return THROTTLE_REASONS.filter((_, bit) => (value >> bit) & 1).join(", ") || "nothing";
 }
 
+const cpuUuid = computed(() => health.value?.devices.find(({ kind }) => kind === "cpu")?.uuid);
+
 export function titleOf(device: Device): string {
   const host = catalog.hosts.size > 1 ? `${catalog.hosts.get(device.host)?.name ?? ""} ` : "";
+  if (cpuUuid.value === device.uuid) return `${host}CPU`;
   return device.device_index < 0 ? `${host}Device` : `${host}GPU ${device.device_index}`;
 }
 

@@ -1,6 +1,6 @@
 // The curves of series: their history by request, and from there on the live rows.
 
-import { catalog, extent, feed } from "../state/session.ts";
+import { catalog, extent, feed, followSeries } from "../state/session.ts";
 import { isFollowing, span } from "../state/viewport.ts";
 import { type Curve, NO_CURVE } from "../widgets/curve.ts";
 import type { Notices, Rows, Series, Window } from "../wire/index.ts";
@@ -30,6 +30,7 @@ async function fetch(series: number[], window: Window): Promise<(key: number) =>
   const range = { from: window.from, to: isFollowing.peek() ? Infinity : window.to };
   const meanwhile: Notices["rows"][] = [];
   overtaking.add(meanwhile);
+  followSeries(series);
   try {
     const { rows, width, sequence } = await feed.ask("history", { ...window, series, tracks: [] });
     const buffers = new Map(series.map((id) => [id, new SeriesBuffer(range, Math.max(1, width), patienceOf(id))]));

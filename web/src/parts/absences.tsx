@@ -1,3 +1,4 @@
+import { computed } from "@preact/signals";
 import type { JSX } from "preact";
 import { whyAbsent } from "../data/devices.ts";
 import { selection, selectionReport } from "../state/focus.ts";
@@ -23,6 +24,14 @@ export function NoDevice(): JSX.Element {
 export function NotMeasured(props: { device: Device; name: string; kind: "counters" | "sensors" }): JSX.Element {
   return <Empty title="Not measured">{whyAbsent(props.device, props.name, props.kind)}</Empty>;
 }
+
+/** On a watched machine that nothing uses, a verdict would only say that its GPUs are idle. */
+export const isMachineUnused = computed(
+  () =>
+    hello.value?.mode === "machine" &&
+    !verdict.value?.kernels.length &&
+    !health.value?.devices.some(({ processes }) => processes.length > 0),
+);
 
 export function NoProgram(): JSX.Element {
   return (

@@ -4,6 +4,9 @@ import { formatWhere } from "../data/names.ts";
 import type { Finding } from "../state/documents.ts";
 import { showEvidence } from "../state/focus.ts";
 
+const withCode = (text: string) =>
+  text.split("`").map((part, place) => (place % 2 ? <code key={place}>{part}</code> : part));
+
 export function Findings({ findings, known = "" }: { findings: readonly Finding[]; known?: string }): JSX.Element {
   return (
     <ol class="findings" aria-label="Findings">
@@ -31,7 +34,7 @@ export function Findings({ findings, known = "" }: { findings: readonly Finding[
           {finding.where && <code title={finding.where.file}>{formatWhere(finding.where)}</code>}
           <p>
             <b class="try">Try</b>
-            {finding.advice}
+            {withCode(finding.advice)}
           </p>
         </li>
       ))}

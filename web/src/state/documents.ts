@@ -106,7 +106,10 @@ export interface Report {
   readonly kernels: readonly Kernel[];
   readonly copies: readonly Copy[];
   readonly memory: readonly MemoryTotals[];
-  readonly sources: readonly { readonly series: readonly { readonly name: string; readonly samples: number }[] }[];
+  readonly sources: readonly {
+    readonly device: Maybe;
+    readonly series: readonly { readonly name: string; readonly samples: number }[];
+  }[];
   readonly loss: { readonly doubts: readonly { readonly detail: string }[] };
 }
 
@@ -124,6 +127,7 @@ export interface DeviceHealth {
   readonly uuid: string;
   readonly name: string;
   readonly status: HealthStatus;
+  readonly kind: string;
   readonly trouble: string | null;
   readonly sensors: Readonly<Record<string, Maybe>>;
   readonly findings: readonly { readonly status: HealthStatus; readonly summary: string; readonly action: string }[];

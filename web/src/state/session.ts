@@ -97,6 +97,14 @@ feed.on("ended", (notice) => {
   ending.value = notice;
 });
 
-// Spans come by request, for the tracks that are on screen.
-feed.subscribe({ channels: ["telemetry", "profiler", "training", "debug"], tracks: [] });
+const followedSeries = new Set<number>();
+
+/** Live rows come only for series that have been drawn. Spans come by request, for the tracks that are on screen. */
+export function followSeries(series: readonly number[]): void {
+  if (series.length > 0 && series.every((id) => followedSeries.has(id))) return;
+  for (const id of series) followedSeries.add(id);
+  feed.subscribe({ channels: ["telemetry", "profiler", "training", "debug"], tracks: [], series: [...followedSeries] });
+}
+
+followSeries([]);
 setInterval(() => isLive.peek() && beat(), PULSE_MS);

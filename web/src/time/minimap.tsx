@@ -4,7 +4,7 @@ import { devices, listed } from "../data/devices.ts";
 import { Loader } from "../data/loader.ts";
 import { faults, wholeRun } from "../data/spans.ts";
 import { catalog, extent, feed } from "../state/session.ts";
-import { show, view } from "../state/viewport.ts";
+import { isFollowing, show, view } from "../state/viewport.ts";
 import { xIn } from "../widgets/axes.ts";
 import { Canvas, type Paper, pointOf } from "../widgets/canvas.tsx";
 import { type Rows, SPAN_KINDS } from "../wire/index.ts";
@@ -63,7 +63,8 @@ const activity = new Loader<Activity>({
 
 function draw({ pen, theme, width, height }: Paper): void {
   const found = activity.read(0, COLUMNS);
-  const [whole, shown] = [extent(), view.value];
+  // While following, the whole run hardly changes from frame to frame.
+  const [whole, shown] = [wholeRun(), isFollowing.value ? view.peek() : view.value];
   const box = { left: 0, top: 0, width, height };
   const xOf = (time: number): number => Math.max(0, Math.min(width, xIn(box, whole, time)));
   if (found) {

@@ -44,6 +44,7 @@ class Painter {
   private draw: Props["draw"] = () => {};
   private size = { width: 0, height: 0 };
   private isOnScreen = true;
+  private isPrepared = false;
   private stopWatching = (): void => {};
 
   use(draw: Props["draw"]): void {
@@ -88,15 +89,19 @@ class Painter {
   private freshPaper(pen: CanvasRenderingContext2D): Paper {
     const { width, height } = this.size;
     const [columns, rows] = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
-    if (pen.canvas.width !== columns || pen.canvas.height !== rows) {
+    if (pen.canvas.width !== columns || pen.canvas.height !== rows || !this.isPrepared) {
+      this.isPrepared = true;
       Object.assign(pen.canvas, { width: columns, height: rows });
+      pen.font = theme.value.font;
+      pen.textBaseline = "middle";
+      // No ligatures, as in the style sheet.
+      pen.textRendering = "optimizeSpeed";
     }
-    pen.reset();
-    pen.scale(columns / width, rows / height);
-    pen.font = theme.value.font;
-    pen.textBaseline = "middle";
-    // No ligatures, as in the style sheet.
-    pen.textRendering = "optimizeSpeed";
+    // Going back to a saved state is far cheaper than setting the font again.
+    pen.restore();
+    pen.save();
+    pen.clearRect(0, 0, columns, rows);
+    pen.scale(devicePixelRatio, devicePixelRatio);
     return { pen, width, height, theme: theme.value };
   }
 }

@@ -1,6 +1,7 @@
 import { lengthOf, lowerBound, type Range } from "../base/scale.ts";
-import { type Box, clipped } from "./axes.ts";
+import { type Box, clipped, xIn, yIn } from "./axes.ts";
 import type { Paper } from "./canvas.tsx";
+import { paintColumns, type Stroke } from "./column_raster.ts";
 
 /** Columns of one length, with `x` rising. A `y` of NaN is a gap. */
 export interface Curve {
@@ -16,13 +17,7 @@ export interface Curve {
 
 export const NO_CURVE: Curve = { x: [], y: [] };
 
-export interface Stroke {
-  readonly colour: string;
-  readonly filled?: boolean;
-  readonly dashed?: boolean;
-  /** For a curve with `end`: without the band of its extremes, or as solid bars from the bottom. */
-  readonly form?: "bare" | "bars";
-}
+export type { Stroke };
 
 /** A line needs the points on each side of the range too, to reach its edges. */
 function indexesWithin({ x, end }: Curve, range: Range): [number, number] {
@@ -102,84 +97,39 @@ export class Columns {
   }
 }
 
+/** Where points are dense, a line through each column's mean, over a band of its extremes, so that no peak is lost. */
 export function drawCurve(paper: Paper, box: Box, curve: Curve, x: Range, y: Range, stroke: Stroke): void {
-  const { pen } = paper;
-  const scale = box.height / lengthOf(y);
-  const yOf = (value: number): number => box.top + box.height - (value - y.from) * scale;
   const [first, last] = indexesWithin(curve, x);
-  clipped(paper, box, () => {
-    pen.strokeStyle = pen.fillStyle = stroke.colour;
-    pen.lineJoin = "bevel";
-    if (stroke.dashed) pen.setLineDash([4, 3]);
-    if (curve.end || last - first > box.width) {
-      drawColumns(pen, box, new Columns(curve, x, Math.ceil(box.width)), yOf, stroke);
-    } else {
-      const xOf = (value: number): number => box.left + ((value - x.from) / lengthOf(x)) * box.width;
-      const xs = (index: number): number => xOf(curve.x[index] as number);
-      for (const run of runsOf(curve.y, first, last))
-        drawLine(pen, box, run, xs, (at) => yOf(curve.y[at] as number), stroke);
-    }
-  });
-}
-
-type Run = readonly [first: number, last: number];
-type Place = (index: number) => number;
-
-function runsOf(values: ArrayLike<number>, first: number, last: number): Run[] {
-  const runs: Run[] = [];
-  for (let start = first; start < last; start++) {
-    let end = start;
-    while (end < last && Number.isFinite(values[end])) end++;
-    if (end > start) runs.push([start, end]);
-    start = end;
-  }
-  return runs;
-}
-
-/** A line through each column's mean, over a band from its least to its most, so that zooming out loses no peak. */
-function drawColumns(pen: CanvasRenderingContext2D, box: Box, columns: Columns, yOf: Place, stroke: Stroke): void {
-  const { mean, low, high } = columns;
-  if (stroke.form === "bars") {
-    mean.forEach((value, column) => {
-      if (value > 0) pen.fillRect(box.left + column, yOf(value), 2, box.top + box.height - yOf(value));
-    });
+  if (first >= last) return;
+  if (!curve.end && last - first <= box.width) {
+    clipped(paper, box, () => drawPoints(paper.pen, box, curve, x, y, stroke));
     return;
   }
-  pen.globalAlpha = 0.3;
-  for (let column = 0; column < mean.length && stroke.form !== "bare"; column++) {
-    const top = yOf(high[column] as number);
-    const height = yOf(low[column] as number) - top;
-    if (height > 1) pen.fillRect(box.left + column, top, 1, height);
+  const { mean, low, high } = new Columns(curve, x, Math.ceil(box.width));
+  const scale = box.height / lengthOf(y);
+  for (const values of [mean, low, high]) {
+    for (let column = 0; column < values.length; column++) values[column] = (y.to - (values[column] as number)) * scale;
   }
-  const xs = (column: number): number => box.left + column + 0.5;
-  for (const run of runsOf(mean, 0, mean.length)) drawLine(pen, box, run, xs, (at) => yOf(mean[at] as number), stroke);
+  paintColumns(paper.pen, box, { line: mean, top: high, bottom: low }, stroke);
 }
 
-function drawLine(
-  pen: CanvasRenderingContext2D,
-  box: Box,
-  [first, last]: Run,
-  xs: Place,
-  ys: Place,
-  stroke: Stroke,
-): void {
-  pen.globalAlpha = 1;
-  if (last - first === 1) {
-    pen.fillRect(xs(first) - 1, ys(first) - 1, 2, 2);
-    return;
+function drawPoints(pen: CanvasRenderingContext2D, box: Box, curve: Curve, x: Range, y: Range, stroke: Stroke): void {
+  const [first, last] = indexesWithin(curve, x);
+  const xOf = (index: number): number => xIn(box, x, curve.x[index] as number);
+  const yOf = (index: number): number => yIn(box, y, curve.y[index] as number);
+  pen.strokeStyle = pen.fillStyle = stroke.colour;
+  pen.lineJoin = "bevel";
+  if (stroke.dashed) pen.setLineDash([4, 3]);
+  for (let start = first, end = first; start < last; start = ++end) {
+    pen.beginPath();
+    for (; end < last && Number.isFinite(curve.y[end]); end++) pen.lineTo(xOf(end), yOf(end));
+    pen.globalAlpha = 1;
+    pen.stroke();
+    if (end === start + 1) pen.fillRect(xOf(start) - 1, yOf(start) - 1, 2, 2);
+    if (!stroke.filled || end === start) continue;
+    pen.lineTo(xOf(end - 1), box.top + box.height);
+    pen.lineTo(xOf(start), box.top + box.height);
+    pen.globalAlpha = 0.2;
+    pen.fill();
   }
-  pen.beginPath();
-  let [before, here] = [NaN, ys(first)];
-  for (let index = first; index < last; index++) {
-    const next = index + 1 < last ? ys(index + 1) : NaN;
-    if (here !== before || here !== next) pen.lineTo(xs(index), here);
-    before = here;
-    here = next;
-  }
-  pen.stroke();
-  if (!stroke.filled) return;
-  pen.lineTo(xs(last - 1), box.top + box.height);
-  pen.lineTo(xs(first), box.top + box.height);
-  pen.globalAlpha = 0.2;
-  pen.fill();
 }

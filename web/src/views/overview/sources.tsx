@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { asWords, formatCount } from "../../base/format.ts";
+import { asSentence, asWords, formatCount } from "../../base/format.ts";
 import { listed, titleOf } from "../../data/devices.ts";
 import { catalog, verdict } from "../../state/session.ts";
 import { Card } from "../../widgets/card.tsx";
@@ -44,11 +44,9 @@ export function Sources(): JSX.Element {
         {problems.map(({ id, kind, count, detail, fix }) => (
           <p key={id}>
             {kind !== "notice" && (
-              <span class="badge warning">
-                {asWords(kind)} {count > 1 && formatCount(count)}
-              </span>
+              <span class="badge warning">{asWords(kind) + (count > 1 ? `: ${formatCount(count)}` : "")}</span>
             )}{" "}
-            {detail} <span class="muted">{fix}</span>
+            {asSentence(detail)} <span class="muted">{fix}</span>
           </p>
         ))}
         {doubts.map(({ detail }) => (

@@ -1,28 +1,32 @@
 import type { JSX } from "preact";
 import { asSentence, asWords, counted, formatDuration, formatPercent, formatSi } from "../../base/format.ts";
-import { NoProgram } from "../../parts/absences.tsx";
+import { isMachineUnused, NoProgram } from "../../parts/absences.tsx";
 import { Findings } from "../../parts/findings.tsx";
 import { TopKernels } from "../../parts/kernels.tsx";
 import { Account, steadyParts } from "../../parts/time_account.tsx";
 import type { Report } from "../../state/documents.ts";
-import { hello, isLive, verdict } from "../../state/session.ts";
+import { isLive, verdict } from "../../state/session.ts";
 import { Card, Empty, Facts } from "../../widgets/card.tsx";
 
 export function Verdict(): JSX.Element {
   const report = verdict.value;
-  const isOfMachine = hello.value?.mode === "machine";
-  if (!report || (isOfMachine && !report.steady && report.findings.length === 0)) {
-    return <Card title="Verdict">{isOfMachine ? <NoProgram /> : <Empty title="The verdict is being formed" />}</Card>;
+  if (!report || isMachineUnused.value) {
+    return (
+      <Card title="Verdict">
+        {isMachineUnused.value ? <NoProgram /> : <Empty title="The verdict is being formed" />}
+      </Card>
+    );
   }
+  const hasWork = steadyParts(report).length > 0;
   return (
     <>
-      <Card title="Verdict" note={isLive.value && "so far"} span={report.steady ? 7 : 12}>
+      <Card title="Verdict" note={isLive.value && "so far"} span={hasWork ? 7 : 12}>
         <p class="verdict">{report.verdict}</p>
         <Findings findings={report.findings} known={report.verdict} />
         <Unchecked report={report} />
         <Figures report={report} />
       </Card>
-      {report.steady && (
+      {hasWork && (
         <Card title="Where the time goes" note={stepsNote(report)} span={5}>
           <Account parts={steadyParts(report)} />
           {report.kernels.length > 0 && <h3 class="spaced">Kernels with the most time</h3>}

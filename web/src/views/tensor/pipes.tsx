@@ -32,7 +32,9 @@ function pipesOf(device: Device): Pipe[] {
     pipe("FP32", "fp32_active_pct"),
     pipe("FP64", "fp64_active_pct"),
     pipe("L2", "l2_throughput_pct"),
-    seriesOf(device, "dram_pct") ? pipe("DRAM", "dram_pct") : pipe("DRAM", "dram_read_pct", "dram_write_pct"),
+    seriesOf(device, "dram_pct", "dram_read_pct")?.name === "dram_pct"
+      ? pipe("DRAM", "dram_pct")
+      : pipe("DRAM", "dram_read_pct", "dram_write_pct"),
   ];
 }
 

@@ -1,6 +1,9 @@
+import { computed } from "@preact/signals";
 import type { JSX } from "preact";
+import { shareOf } from "../../base/scale.ts";
 import { NoDevice } from "../../parts/absences.tsx";
 import { isPanelOpen, pickedPlace, selection } from "../../state/focus.ts";
+import { cursor, view } from "../../state/viewport.ts";
 import { useTimeGestures } from "../../time/gestures.ts";
 import { TimeBar } from "../../time/time_bar.tsx";
 import { Canvas } from "../../widgets/canvas.tsx";
@@ -32,6 +35,7 @@ export function Timeline(): JSX.Element {
           <div class="overlay">
             <div>
               <Canvas draw={drawOverlay} />
+              <Cursor />
             </div>
           </div>
           <Ruler />
@@ -41,6 +45,14 @@ export function Timeline(): JSX.Element {
       </div>
     </>
   );
+}
+
+const cursorPercent = computed(() =>
+  cursor.value === null ? null : (100 * shareOf(view.value, cursor.value)).toFixed(2),
+);
+
+function Cursor(): JSX.Element | null {
+  return cursorPercent.value === null ? null : <i class="cursor" style={{ left: `${cursorPercent.value}%` }} />;
 }
 
 function Panel(): JSX.Element {

@@ -1,18 +1,19 @@
-// What lies across all rows: the cursor, the selection, faults, and the arrow from a launch to its work.
+// What lies across all rows: the selection, faults, and the arrow from a launch to its work.
 
 import { clamp, type Range } from "../../base/scale.ts";
-import { evidence, picked } from "../../state/focus.ts";
-import { cursor, viewAt } from "../../state/viewport.ts";
+import { evidence, picked, selection } from "../../state/focus.ts";
+import { viewAt } from "../../state/viewport.ts";
 import { drawSelection } from "../../time/axis.ts";
 import { type Box, xIn } from "../../widgets/axes.ts";
 import type { Paper } from "../../widgets/canvas.tsx";
-import { drawCursor } from "../../widgets/line_chart.tsx";
 import type { Span } from "../../wire/index.ts";
 import { layoutChanges, outlinedAt } from "./outlines.ts";
 import { flags } from "./ruler.tsx";
 
 export function drawOverlay(paper: Paper): void {
   const { pen, theme, width, height } = paper;
+  // With nothing to draw it does not depend on the view, and a live timeline is spared its largest canvas.
+  if (flags().length === 0 && !evidence.value && !selection.value && !picked.value) return;
   const [box, view] = [{ left: 0, top: 0, width, height }, viewAt(width)];
   const rule = (time: number): void => pen.fillRect(Math.round(xIn(box, view, time)), 0, 1, height);
   pen.globalAlpha = 0.6;
@@ -24,7 +25,6 @@ export function drawOverlay(paper: Paper): void {
   if (evidence.value) [evidence.value.range.from, evidence.value.range.to].forEach(rule);
   pen.globalAlpha = 1;
   drawSelection(paper, box, view);
-  drawCursor(paper, box, view, cursor.value);
 
   const details = picked.value;
   if (details?.launch) drawArrow(paper, box, view, details.launch, details.span);

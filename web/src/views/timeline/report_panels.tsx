@@ -3,14 +3,14 @@ import { useEffect, useState } from "preact/hooks";
 import { formatDuration, formatPercent } from "../../base/format.ts";
 import { lengthOf, type Range } from "../../base/scale.ts";
 import { formatPlace, tellingFrame } from "../../data/names.ts";
-import { NoProgram } from "../../parts/absences.tsx";
+import { isMachineUnused, NoProgram } from "../../parts/absences.tsx";
 import { Findings } from "../../parts/findings.tsx";
 import { TopKernels } from "../../parts/kernels.tsx";
 import { Section } from "../../parts/section.tsx";
 import { Account, steadyParts } from "../../parts/time_account.tsx";
 import type { Report } from "../../state/documents.ts";
 import { selection, selectionReport } from "../../state/focus.ts";
-import { catalog, complain, feed, hello, isLive, verdict } from "../../state/session.ts";
+import { catalog, complain, feed, isLive, verdict } from "../../state/session.ts";
 import { showAround } from "../../state/viewport.ts";
 import { formatTimeIn } from "../../time/axis.ts";
 import { Empty } from "../../widgets/card.tsx";
@@ -18,7 +18,7 @@ import { stepsNote } from "../overview/verdict.tsx";
 
 export function VerdictPanel(): JSX.Element {
   const report = verdict.value;
-  if (hello.value?.mode === "machine" && !report?.steady && !report?.findings.length) return <NoProgram />;
+  if (isMachineUnused.value) return <NoProgram />;
   if (!report) return <Empty title="The verdict is being formed" />;
   return <ReportSections report={report} note={isLive.value ? "so far" : undefined} />;
 }
@@ -56,7 +56,7 @@ function ReportSections({ report, note }: { report: Report; note?: string }): JS
         <p class="verdict">{report.verdict}</p>
         <Findings findings={report.findings} known={report.verdict} />
       </Section>
-      {report.steady && (
+      {steadyParts(report).length > 0 && (
         <Section title="Time" note={stepsNote(report)}>
           <Account parts={steadyParts(report)} />
         </Section>

@@ -1,3 +1,4 @@
+import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { formatQuantity } from "../../base/format.ts";
 import { type Range, roundStep } from "../../base/scale.ts";
@@ -21,6 +22,7 @@ interface Props {
 }
 
 export function SeriesRow({ series, colour, label = labelOf(series) }: Props): JSX.Element {
+  const scale = useSignal("");
   function draw(paper: Paper, whole: Box, view: Range): void {
     const curve = curveOf(series, whole.width);
     const data = extentOf(curve, view);
@@ -32,7 +34,7 @@ export function SeriesRow({ series, colour, label = labelOf(series) }: Props): J
     }
     const box = { ...whole, top: 3.5, height: whole.height - 4 };
     drawCurve(paper, box, curve, view, y, { colour: paper.theme[colour], filled: true });
-    if (series.kind !== "mask" && series.unit !== "%") drawScale(paper, formatQuantity(y.to, unitOf(series)));
+    if (series.kind !== "mask" && series.unit !== "%") scale.value = formatQuantity(y.to, unitOf(series));
   }
   const gutter = (
     <>
@@ -40,6 +42,9 @@ export function SeriesRow({ series, colour, label = labelOf(series) }: Props): J
         {label}
       </span>
       <Reading series={series} />
+      <small class="scale" title="The top of the row">
+        {scale}
+      </small>
     </>
   );
   return <Row name={label} gutter={gutter} height={HEIGHT} draw={draw} />;
@@ -57,16 +62,6 @@ function topFor(most: number, unit: string): number {
 function drawNote({ pen, theme, width, height }: Paper, text: string): void {
   pen.fillStyle = theme.grey;
   pen.fillText(text, (width - pen.measureText(text).width) / 2, height / 2);
-}
-
-/** The value of the row's top edge. */
-function drawScale({ pen, theme }: Paper, text: string): void {
-  pen.fillStyle = theme.surface;
-  pen.globalAlpha = 0.75;
-  pen.fillRect(0, 0, pen.measureText(text).width + 8, 14);
-  pen.globalAlpha = 1;
-  pen.fillStyle = theme.muted;
-  pen.fillText(text, 4, 8);
 }
 
 function Reading({ series }: { series: Series }): JSX.Element {
