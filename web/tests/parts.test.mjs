@@ -102,7 +102,7 @@ test("ranges nest, and overlapping kernels take lanes of their own", () => {
       status: column(() => 0),
     },
   ];
-  const lanes = lanesOf({ spans, spanBuckets: [], events: [] }, [1], { text: () => "name" });
+  const lanes = lanesOf({ spans, spanBuckets: [], events: [] }, [1], { text: () => "name" }, 1);
   const starts = (band) => lanes[band].map((lane) => lane.map(({ from }) => from));
   assert.deepEqual(starts("range"), [[0, 100], [0, 40], [10]]);
   assert.deepEqual(starts("work"), [[0, 48], [60]]);

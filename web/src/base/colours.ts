@@ -19,6 +19,8 @@ export function colourOfName(name: string): string {
   return colour;
 }
 
+/** Copies and sets have no hue, so that they are never taken for a kernel. */
+export const COPY_COLOUR = "hsl(215 14% 68%)";
 export const TEXT_ON_NAME_COLOUR = "#10151c";
 
 function hashOf(text: string): number {

@@ -79,7 +79,10 @@ const capitalised = (text: string): string => text.replace(/^./, (first) => firs
 /** "host-stall" as "Host stall". */
 export const asWords = (key: string): string => capitalised(key.replace(/[-_]/g, " "));
 
-export const asSentence = (clause: string): string => capitalised(clause).replace(/(?<![.?])$/, ".");
+/** No line breaks between a number and its unit. */
+export const unbroken = (text: string): string => text.replace(/(?<=\d) (?=([mun]?s|[KMGT]i?B(\/s)?|W)\b)/g, "\u00a0");
+
+export const asSentence = (clause: string): string => unbroken(capitalised(clause)).replace(/(?<![.?])$/, ".");
 
 /** A number with no unit, such as a loss: no prefix, and an exponent only where it is far from 1. */
 export function formatPlain(value: Reading): string {

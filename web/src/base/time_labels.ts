@@ -19,7 +19,7 @@ export function formatInstant(ns: number, step: number): string {
   const units = Math.round(Math.abs(ns) / 10 ** (9 - decimals));
   const seconds = Math.floor(units / 10 ** decimals);
   const digits = String(units % 10 ** decimals).padStart(decimals, "0");
-  const fraction = decimals === 0 ? "" : `.${digits.replace(/(\d{3})(?=\d)/g, "$1\u2009")}`;
+  const fraction = decimals === 0 ? "" : `.${decimals <= 4 ? digits : digits.replace(/(\d{3})(?=\d)/g, "$1\u2009")}`;
   const sign = ns < 0 && units > 0 ? "-" : "";
   if (seconds < 120) return `${sign}${seconds}${fraction} s`;
   const two = (value: number): string => String(Math.floor(value) % 60).padStart(2, "0");

@@ -1,6 +1,6 @@
 // Lays the spans and events of a track out in lanes, as a flame chart has them.
 
-import { colourOfName } from "../base/colours.ts";
+import { COPY_COLOUR, colourOfName } from "../base/colours.ts";
 import type { Catalog } from "../wire/catalog.ts";
 import { type Events, type Rows, SPAN_KINDS, type SpanKind } from "../wire/types.ts";
 import { shortKernelName, tellingFrame } from "./names.ts";
@@ -34,7 +34,7 @@ const bandOf = (kind: SpanKind): Band => (kind === "kernel" || kind === "copy" |
 const WAITING_DENSITY = 0.1;
 const LONGEST_SAMPLE_STEPS = 5;
 
-export function lanesOf(rows: Rows, tracks: readonly number[], catalog: Catalog): Lanes {
+export function lanesOf(rows: Rows, tracks: readonly number[], catalog: Catalog, pixelNs: number): Lanes {
   const slices = new Map<Band, Slice[]>();
   const add = (
     kind: number,
@@ -49,7 +49,7 @@ export function lanesOf(rows: Rows, tracks: readonly number[], catalog: Catalog)
       kind: word,
       text,
       label: word === "kernel" ? shortKernelName(text) : text,
-      colour: colourOfName(text),
+      colour: word === "copy" || word === "set" ? COPY_COLOUR : colourOfName(text),
     });
     slices.set(bandOf(word), band);
   };
@@ -71,21 +71,22 @@ export function lanesOf(rows: Rows, tracks: readonly number[], catalog: Catalog)
   const lanes: Lanes = {};
   for (const [band, all] of slices) {
     all.sort((a, b) => a.from - b.from || b.to - a.to);
-    lanes[band] = band === "work" ? serial(all) : nested(all);
+    lanes[band] = band === "work" ? serial(all, pixelNs) : nested(all);
   }
   return { ...lanes, ...eventLanes(rows.events.filter(isWanted), catalog) };
 }
 
 /** Work that overlaps other work by more than a little, as in a graph, goes to the first lane with room. */
-function serial(slices: readonly Slice[]): Slice[][] {
+function serial(slices: readonly Slice[], pixelNs: number): Slice[][] {
   const lanes: Slice[][] = [[]];
   const ends = [-Infinity];
   for (const slice of slices) {
     const middle = (slice.from + slice.to) / 2;
-    const free = slice.merged ? 0 : ends.findIndex((end) => end <= middle);
+    const isDust = slice.merged > 0 || slice.to - slice.from < 2 * pixelNs;
+    const free = isDust ? 0 : ends.findIndex((end) => end <= middle);
     const depth = free < 0 ? lanes.push([]) - 1 : free;
     lanes[depth]?.push(slice);
-    if (!slice.merged) ends[depth] = slice.to;
+    if (!isDust) ends[depth] = slice.to;
   }
   return lanes;
 }

@@ -27,12 +27,14 @@ function pour(rows: Rows, bufferOf: (series: number) => SeriesBuffer | null | un
 }
 
 async function fetch(series: number[], window: Window): Promise<(key: number) => SeriesBuffer> {
-  const range = { from: window.from, to: isFollowing.peek() ? Infinity : window.to };
   const meanwhile: Notices["rows"][] = [];
   overtaking.add(meanwhile);
   followSeries(series);
   try {
     const { rows, width, sequence } = await feed.ask("history", { ...window, series, tracks: [] });
+    // Live rows can take over only from a history that reaches the present.
+    const isOpen = isFollowing.peek() && extent().to < window.to;
+    const range = { from: window.from, to: isOpen ? Infinity : window.to };
     const buffers = new Map(series.map((id) => [id, new SeriesBuffer(range, Math.max(1, width), patienceOf(id))]));
     for (const batch of [rows, ...meanwhile.filter((live) => live.sequence > sequence).map((live) => live.rows)]) {
       pour(batch, (id) => buffers.get(id));

@@ -10,8 +10,8 @@ const margin = (length: number): number => length / 2;
 
 export const trackLanes = new Loader<Lanes>({
   fetch: async (tracks, window) => {
-    const { rows } = await feed.ask("history", { ...window, tracks, series: [] });
-    return (track) => lanesOf(rows, [track], catalog);
+    const { rows, width } = await feed.ask("history", { ...window, tracks, series: [] });
+    return (track) => lanesOf(rows, [track], catalog, width);
   },
   margin,
   refreshMs: 60,

@@ -9,12 +9,11 @@ import type { Column } from "../widgets/table.tsx";
 
 const LONGEST_TITLE = 1000;
 
-/** `isWhole` is for what is no function, so that its brackets hold no parameters. */
-export function KernelName({ name, isWhole }: { name: string; isWhole?: boolean }): JSX.Element {
+export function KernelName({ name }: { name: string }): JSX.Element {
   return (
     <span title={name.slice(0, LONGEST_TITLE)}>
       <Swatch colour={colourOfName(name)} />
-      {isWhole ? name : shortKernelName(name)}
+      {shortKernelName(name)}
     </span>
   );
 }

@@ -27,7 +27,7 @@ export function StreamStrip({ streams, height }: { streams: readonly Track[]; he
         label="Kernels and copies on each stream"
         strip={strip}
         height={height}
-        onPick={(slice) => visitKernel(slice.text, slice.from)}
+        onPick={(slice) => slice.kind === "kernel" && visitKernel(slice.text, slice.from)}
         decorate={(paper, box, x) => {
           drawSelection(paper, box, x);
           drawCursor(paper, box, x, cursor.value);

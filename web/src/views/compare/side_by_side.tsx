@@ -23,7 +23,7 @@ async function steadyWork(recording: number, length: number): Promise<Slice[]> {
     const judged = [...feed.catalog.devices.values()].find(({ device_index }) => device_index === index);
     const tracks = [...feed.catalog.tracks.values()].filter(({ device }) => device === judged?.id).map(({ id }) => id);
     const { rows } = await feed.ask("history", { from, to: from + length, pixels: PIXELS, tracks, series: [] });
-    const slices = lanesOf(rows, tracks, feed.catalog).work?.[0] ?? [];
+    const slices = lanesOf(rows, tracks, feed.catalog, length / PIXELS).work?.[0] ?? [];
     return slices.map((slice) => ({ ...slice, from: slice.from - from, to: slice.to - from }));
   } finally {
     feed.close();

@@ -2,13 +2,12 @@ import { untracked } from "@preact/signals";
 import type { JSX } from "preact";
 import { streamsOf } from "../../data/devices.ts";
 import { NoRows } from "../../parts/absences.tsx";
-import { KernelName } from "../../parts/kernels.tsx";
 import { pulse } from "../../state/session.ts";
 import { cursor, isFollowing, span, view } from "../../state/viewport.ts";
 import { sliceAt } from "../../time/slices.ts";
 import { MOST_STREAMS, StreamStrip, workOn } from "../../time/stream_strip.tsx";
 import { READOUT_PIXELS } from "../../time/time_chart.tsx";
-import { Card } from "../../widgets/card.tsx";
+import { Card, Swatch } from "../../widgets/card.tsx";
 import type { Device, Track } from "../../wire/index.ts";
 
 export function RunningKernels({ device, height }: { device: Device; height: number }): JSX.Element {
@@ -42,7 +41,7 @@ function Running({ streams }: { streams: readonly Track[] }): JSX.Element {
   return (
     <span class="legend one-line">
       {at !== null ? "At the cursor" : isFollowing.value ? "Latest" : "Last in view"}
-      <b class="cut">{latest ? <KernelName name={latest.text} isWhole={latest.kind !== "kernel"} /> : "nothing"}</b>
+      <b class="cut">{latest ? [<Swatch key="colour" colour={latest.colour} />, latest.label] : "nothing"}</b>
     </span>
   );
 }

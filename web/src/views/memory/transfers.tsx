@@ -15,7 +15,6 @@ import { Loader } from "../../data/loader.ts";
 import { lastReadout } from "../../data/readout.ts";
 import { curveOf } from "../../data/samples.ts";
 import { NoRows, scopeNote } from "../../parts/absences.tsx";
-import { KernelName } from "../../parts/kernels.tsx";
 import type { Copy } from "../../state/documents.ts";
 import { focusedReport } from "../../state/focus.ts";
 import { feed, pulse } from "../../state/session.ts";
@@ -92,7 +91,7 @@ export function TransferChart({ device }: { device: Device }): JSX.Element {
 }
 
 const COLUMNS: readonly Column<Copy>[] = [
-  { title: "Copy", kind: "name", cell: ({ name }) => <KernelName name={name} isWhole />, value: ({ name }) => name },
+  { title: "Copy", kind: "name", cell: ({ name }) => name, value: ({ name }) => name },
   numberColumn("Count", ({ count }) => count, formatCount),
   numberColumn("Bytes", ({ bytes }) => bytes, formatBytes),
   numberColumn("Mean size", ({ bytes, count }) => bytes && Math.round(bytes / count), formatBytes),

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { asSentence, asWords, counted, formatDuration, formatPercent, formatSi } from "../../base/format.ts";
+import { asSentence, asWords, counted, formatDuration, formatPercent, formatSi, unbroken } from "../../base/format.ts";
 import { isMachineUnused, NoProgram } from "../../parts/absences.tsx";
 import { Findings } from "../../parts/findings.tsx";
 import { TopKernels } from "../../parts/kernels.tsx";
@@ -21,7 +21,7 @@ export function Verdict(): JSX.Element {
   return (
     <>
       <Card title="Verdict" note={isLive.value && "so far"} span={hasWork ? 7 : 12}>
-        <p class="verdict">{report.verdict}</p>
+        <p class="verdict">{unbroken(report.verdict)}</p>
         <Findings findings={report.findings} known={report.verdict} />
         <Unchecked report={report} />
         <Figures report={report} />

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { formatDuration, formatPercent } from "../../base/format.ts";
+import { formatDuration, formatPercent, unbroken } from "../../base/format.ts";
 import { lengthOf, type Range } from "../../base/scale.ts";
 import { formatPlace, tellingFrame } from "../../data/names.ts";
 import { isMachineUnused, NoProgram } from "../../parts/absences.tsx";
@@ -53,7 +53,7 @@ function ReportSections({ report, note }: { report: Report; note?: string }): JS
   return (
     <>
       <Section title="Verdict" note={note}>
-        <p class="verdict">{report.verdict}</p>
+        <p class="verdict">{unbroken(report.verdict)}</p>
         <Findings findings={report.findings} known={report.verdict} />
       </Section>
       {steadyParts(report).length > 0 && (

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import { colourOfName } from "../../base/colours.ts";
+import { COPY_COLOUR, colourOfName } from "../../base/colours.ts";
 import {
   asWords,
   formatBytes,
@@ -42,7 +42,7 @@ export function SpanPanel(): JSX.Element | null {
       <section class="section" aria-label={asWords(span.kind)}>
         <div class="row">
           <span class="muted grow">
-            <Swatch colour={colourOfName(name)} />
+            <Swatch colour={span.kind === "copy" || span.kind === "set" ? COPY_COLOUR : colourOfName(name)} />
             {asWords(span.kind === "op" ? "operator" : span.kind)}
           </span>
           <button type="button" class="link" onClick={() => pick(null)}>
