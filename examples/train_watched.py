@@ -8,7 +8,6 @@ import math
 import time
 
 import torch
-
 import warpglass
 
 CLASSES = 5

@@ -1,20 +1,21 @@
 """Prints the CPU seconds of a step: plain, watched, and with the hooks that people write by hand.
 
-The three take turns step by step, so that a machine's changes of speed fall on all alike.
+The three take turns on one model, so that a machine's changes of speed and the place of the data fall on all alike.
 """
 
-import copy
-import random
+import itertools
+import statistics
 import sys
 import time
+from collections.abc import Callable
 from typing import Any
 
 import torch
-
 import warpglass
-from warpglass import _watcher
+from warpglass import _watch, _watcher
 
-SECONDS = 15
+SECONDS = 20
+TURN_SECONDS = 0.1
 
 
 def make(kind: str) -> tuple[Any, Any]:
@@ -27,44 +28,53 @@ def make(kind: str) -> tuple[Any, Any]:
 
 def main() -> None:
     torch.set_num_threads(1)
-    first, batch = make(sys.argv[1])
-    models = [first, copy.deepcopy(first), copy.deepcopy(first)]
-    optimizers = [torch.optim.AdamW(model.parameters(), lr=1e-5) for model in models]
-    # Its share is of the whole program's time, and the watched model has about a third of that.
-    _watcher._SHARE_OF_TIME /= len(models)
-    warpglass.watch(models[1], optimizers[1])
+    model, batch = make(sys.argv[1])
+    plain_optimizer, watched_optimizer = (torch.optim.AdamW(model.parameters(), lr=1e-5) for _ in range(2))
+    watched_optimizer.state = plain_optimizer.state
+    warpglass.watch(model, watched_optimizer)
+    leaves = [module for module in model.modules() if not list(module.children())]
     read: dict[Any, float] = {}
-    for module in models[2].modules():
-        if not list(module.children()):
-            module.register_forward_hook(lambda layer, _, output: read.update({layer: output.norm().item()}))
 
-    def step(index: int) -> Any:
-        optimizers[index].zero_grad()
-        loss = (models[index](batch) - batch).square().mean()
+    def step(optimizer: Any = plain_optimizer) -> Any:
+        optimizer.zero_grad()
+        loss = (model(batch) - batch).square().mean()
         loss.backward()
-        optimizers[index].step()
+        optimizer.step()
         return loss
 
     def watched() -> None:
         with warpglass.range("step"):
-            warpglass.log(loss=step(1))
+            warpglass.log(loss=step(watched_optimizer))
+
+    def read_output(layer: Any, _: Any, output: Any) -> None:
+        read[layer] = output.norm().item()
 
     def by_hand() -> None:
-        before = [each.detach().clone() for each in models[2].parameters()]
-        step(2)
-        for old, new in zip(before, models[2].parameters(), strict=True):
+        hooks = [leaf.register_forward_hook(read_output) for leaf in leaves]
+        before = [each.detach().clone() for each in model.parameters()]
+        step()
+        for old, new in zip(before, model.parameters(), strict=True):
             read[new] = new.grad.norm().item() + (new.detach() - old).norm().item() / (old.norm().item() + 1)
+        for hook in hooks:
+            hook.remove()
 
-    ways = [lambda: step(0), watched, by_hand]
-    spent, rounds, warming_rounds = [0.0] * len(ways), 0, 5
+    times: dict[Any, list[float]] = {way: [] for way in (step, watched, by_hand)}
+    turns: list[Callable[[], object]] = [step, watched] * 4 + [by_hand]
+    # Its share is of the whole program's time, of which the watched steps are only a part.
+    _watcher._SHARE_OF_TIME *= turns.count(watched) / len(turns)
     end = time.monotonic() + SECONDS
-    while time.monotonic() < end:
-        rounds += 1
-        for index in random.sample(range(len(ways)), len(ways)):
+    for way in itertools.cycle(turns):
+        if time.monotonic() > end:
+            break
+        # Several steps, or our code would be colder in the caches than in any real program. A measurement begins at the
+        # end of one step, and the next pays for it.
+        turn_end = time.monotonic() + TURN_SECONDS
+        while time.monotonic() < turn_end or _watch._watchers[watched_optimizer]._measurement:
             start = time.thread_time()
-            ways[index]()
-            spent[index] += time.thread_time() - start if rounds > warming_rounds else 0
-    print(*(seconds / (rounds - warming_rounds) for seconds in spent))
+            way()
+            times[way].append(time.thread_time() - start)
+    warming_steps = 3
+    print(*(statistics.fmean(each[warming_steps:]) for each in times.values()))
 
 
 if __name__ == "__main__":

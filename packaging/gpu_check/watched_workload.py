@@ -4,7 +4,6 @@ import sys
 import time
 
 import torch
-
 import warpglass
 
 STEPS = 150

@@ -62,7 +62,7 @@ def log(values: Mapping[str, SupportsFloat] | None = None, /, **named: SupportsF
     """
     global has_logged_step
     recorder = _recorder.current
-    if recorder is None or not is_recorded():
+    if recorder is None or _recorder.is_being_compiled():
         return
     try:
         _readback.collect()
@@ -83,11 +83,13 @@ def log_values(recorder: _recorder.Recorder, values: Mapping[str, SupportsFloat]
             recorder.notice(f"warpglass.log left out '{name}': {error}")
         else:
             if number is None:
-                on_device[str(name)] = value
+                on_device[name] = value
             else:
-                on_host[str(name)] = number
+                on_host[name] = number
     if not on_device:
         return recorder.log(on_host)
+    if not recorder.takes_values():
+        return
     if _readback.is_capturing_graph():
         return recorder.notice("warpglass.log records no tensor while a CUDA graph is being captured")
     names, time_ns = list(on_device), time.monotonic_ns()

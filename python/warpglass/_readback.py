@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+_PLAIN_NUMBERS = (float, int)
 _MOST_WAITING = 4096
 _PATIENCE_AT_EXIT_SECONDS = 1.0
 
@@ -49,7 +50,7 @@ def is_tensor(value: object) -> bool:
 
 def host_number(value: Any) -> float | None:
     """None for a number that is on a device."""
-    if isinstance(value, float | int):
+    if isinstance(value, _PLAIN_NUMBERS):
         return float(value)
     if is_tensor(value):
         if value.numel() != 1:

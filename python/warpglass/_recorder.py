@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import os
+import struct
 import sys
 from collections.abc import Callable, Mapping
 
@@ -15,7 +16,7 @@ class Recorder:
     def __init__(self, library: ctypes.CDLL) -> None:
         library.warpglass_range_begin.restype = ctypes.c_uint64
         library.warpglass_range_end.argtypes = (ctypes.c_uint64,)
-        library.warpglass_log.argtypes = (ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int64)
+        library.warpglass_log.argtypes = (ctypes.c_char_p, ctypes.c_char_p, ctypes.c_size_t, ctypes.c_int64)
         self._library = library
         self._noticed: set[str] = set()
         self.takes_values: Callable[[], int] = library.warpglass_is_recorded
@@ -23,11 +24,11 @@ class Recorder:
         self.end_range: Callable[[int], object] = library.warpglass_range_end
         self.mark: Callable[[int], object] = library.warpglass_mark
         self.name_of: Callable[[str], int] = functools.lru_cache(maxsize=8192)(self._name_of)
-        self._names_of = functools.lru_cache(maxsize=256)(self._array_of_names)
+        self._layout_of = functools.lru_cache(maxsize=256)(self._layout)
 
     def log(self, values: Mapping[str, float], time_ns: int = 0) -> None:
-        numbers = (ctypes.c_double * len(values))(*values.values())
-        self._library.warpglass_log(self._names_of(*values), numbers, len(values), time_ns)
+        names, pack = self._layout_of(*values)
+        self._library.warpglass_log(names, pack(*values.values()), len(values), time_ns)
 
     def describe_model(self, number: int, json: str) -> None:
         self._library.warpglass_describe_model(number, _encoded(json))
@@ -42,8 +43,9 @@ class Recorder:
     def _name_of(self, text: str) -> int:
         return int(self._library.warpglass_name_of(_encoded(text)))
 
-    def _array_of_names(self, *names: str) -> "ctypes.Array[ctypes.c_uint32]":
-        return (ctypes.c_uint32 * len(names))(*map(self.name_of, names))
+    def _layout(self, *names: object) -> tuple[bytes, Callable[..., bytes]]:
+        numbers = [self.name_of(str(name)) for name in names]
+        return struct.pack(f"{len(names)}I", *numbers), struct.Struct(f"{len(names)}d").pack
 
 
 def _find() -> Recorder | None:
@@ -65,7 +67,7 @@ current = _find()
 def is_being_compiled() -> bool:
     """Whether torch.compile is tracing the caller. It takes this for a constant, and so sees nothing of ours."""
     compiler = sys.modules.get("torch.compiler")
-    return compiler is not None and hasattr(compiler, "is_compiling") and bool(compiler.is_compiling())
+    return compiler is not None and hasattr(compiler, "is_dynamo_compiling") and compiler.is_dynamo_compiling()
 
 
 def first_line_of(error: Exception) -> str:

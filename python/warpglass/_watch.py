@@ -15,8 +15,8 @@ _watchers: "weakref.WeakKeyDictionary[Any, Watcher]" = weakref.WeakKeyDictionary
 def watch(model: Any, optimizer: Any) -> None:
     """Records a PyTorch model's topology, the step and the learning rate, for as long as the optimizer lives.
 
-    At some steps it also records each layer's activations, gradients and weight change: as often as fits in 1 % of the
-    program's time.
+    At some steps it also records each layer's activations, gradients and weight change: as often as fits in 0.4 % of
+    the program's time.
     """
     recorder = _recorder.current
     if recorder is None:

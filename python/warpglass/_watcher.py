@@ -15,7 +15,7 @@ import torch
 from . import _layers, _marks, _readback, _recorder
 from ._measurement import Measurement
 
-_SHARE_OF_TIME = 0.008
+_SHARE_OF_TIME = 0.004
 # A pass that goes on for longer is not of this model, or not of its training.
 _MOST_CALLS_PER_MODULE = 8
 
@@ -42,8 +42,8 @@ class Watcher:
         self._unseen: dict[int, _layers.Layer] = {}
         self._calls_left = 0
         self._remove_forward_hook: Callable[[], object] = lambda: None
+        self._remove_before_step_hook: Callable[[], object] = lambda: None
         self._has_stopped = False
-        optimizer.register_step_pre_hook(self._as_hook(Watcher._before_step))
         optimizer.register_step_post_hook(self._as_hook(Watcher._after_step))
         self._describe()
 
@@ -73,8 +73,9 @@ class Watcher:
     def _describe(self) -> None:
         self._recorder.describe_model(self.number, _layers.topology_json(self._model, self._layers))
 
-    def _begin_measurement(self) -> None:
+    def _begin_measurement(self, optimizer: Any) -> None:
         self._measurement, self._cost = Measurement(self._prefix), 0.0
+        self._remove_before_step_hook = optimizer.register_step_pre_hook(self._as_hook(Watcher._before_step)).remove
         if _uses_compiler():
             return self._recorder.notice("warpglass.watch measures no activations in a program that uses torch.compile")
         self._unseen = {id(layer.module): layer for layer in self._layers}
@@ -113,18 +114,17 @@ class Watcher:
 
     def _after_step(self, optimizer: Any, *_: Any) -> None:
         self._steps += 1
-        measurement, self._measurement = self._measurement, None
-        if not self._recorder.takes_values():
-            return
-        if measurement:
+        if measurement := self._measurement:
+            self._measurement = None
+            self._remove_before_step_hook()
             start, time_ns, recorder = time.perf_counter(), time.monotonic_ns(), self._recorder
             measurement.after_update(lambda series: recorder.log(series, time_ns))
             end = time.perf_counter()
             self._next_measurement = end + (self._cost + end - start + measurement.device_seconds) / _SHARE_OF_TIME
         _readback.collect()
         _marks.log_values(self._recorder, self._progress(optimizer))
-        if time.perf_counter() >= self._next_measurement:
-            self._begin_measurement()
+        if time.perf_counter() >= self._next_measurement and self._recorder.takes_values():
+            self._begin_measurement(optimizer)
 
     def _progress(self, optimizer: Any) -> dict[str, Any]:
         most_groups = 8

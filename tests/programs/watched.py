@@ -7,7 +7,6 @@ import sys
 import warnings
 
 import torch
-
 import warpglass
 
 

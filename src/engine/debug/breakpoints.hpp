@@ -38,7 +38,6 @@ struct Breakpoint {
 
 class Breakpoints {
  public:
-  static constexpr std::size_t kMost = 64;
   using OnHit = FunctionRef<void(Breakpoint&, const std::string& summary)>;
 
   Status add(BreakRule rule, Action action, std::optional<std::int64_t> pid);

@@ -94,32 +94,40 @@ void Debugger::consider(Tap& tap, const Moment& moment) {
   });
 }
 
+void Debugger::save_for(Hit& hit, Breakpoint& breakpoint) {
+  if (saver_.will_hold(hit.time)) return;
+  if (++breakpoint.saves <= kMostSaves) return saver_.save_around(hit.time, "Saved because " + headline_of(hit));
+  hit.failure = fmt::format("a breakpoint saves {} recordings at most", kMostSaves);
+}
+
+bool Debugger::hold_for(Hit& hit, const Breakpoint& breakpoint, const Moment& moment) {
+  const auto wanted = hit.pid ? hit.pid : breakpoint.pid;
+  const auto kernel = moment.occasion == Occasion::kernel ? std::optional{moment.span} : std::nullopt;
+  bool has_program = false;
+  bool has_held = false;
+  for (const Tracer& tracer : tracers()) {
+    if (wanted.value_or(tracer.pid) != tracer.pid) continue;
+    has_program = true;
+    const Control& control = controls_[tracer.pid];
+    // What happened before the program went on may arrive only now.
+    if (holds_.contains(tracer.pid) || control.is_ending || hit.time < control.released) continue;
+    holds_[tracer.pid] = {{++last_round_}, now(), hit, kernel};
+    has_held = true;
+  }
+  if (!has_program) hit.failure = "there was no program to hold: one can be held only while its tracer is connected";
+  return has_held;
+}
+
 void Debugger::act_on(Hit& hit, Breakpoint& breakpoint, const Moment& moment) {
   const bool may_tell = breakpoint.told < kToldHits;
-  if (hit.action == Action::save && !saver_.will_hold(hit.time)) {
-    if (++breakpoint.saves <= kMostSaves) {
-      saver_.save_around(hit.time, "Saved because " + headline_of(hit));
-    } else {
-      hit.failure = fmt::format("a breakpoint saves {} recordings at most", kMostSaves);
-    }
-  }
-  bool has_held = false;
-  if (hit.action == Action::hold && !has_let_go_ && (options_.desk || may_tell)) {
-    const auto wanted = hit.pid ? hit.pid : breakpoint.pid;
-    if (wanted && holds_.contains(*wanted)) return;
-    for (const Tracer& tracer : tracers()) {
-      if (wanted.value_or(tracer.pid) != tracer.pid) continue;
-      // What happened before the program went on may arrive only now.
-      if (const Control& control = controls_[tracer.pid]; control.is_ending || hit.time < control.released) return;
-      const auto kernel = moment.occasion == Occasion::kernel ? std::optional{moment.span} : std::nullopt;
-      has_held |= holds_.try_emplace(tracer.pid, Hold{{++last_round_}, now(), hit, kernel}).second;
-    }
-    if (!has_held) hit.failure = "there was no program to hold: one can be held only while its tracer is connected";
-  }
+  const bool holds = hit.action == Action::hold && !has_let_go_ && (options_.desk || may_tell);
+  if (hit.action == Action::save) save_for(hit, breakpoint);
+  if (holds && !hold_for(hit, breakpoint, moment) && hit.failure.empty()) return;
   if (!may_tell) return;
   ++breakpoint.told;
-  if (has_held && !options_.desk) return;  // it is told of when it has stopped
-  const std::string sequel = has_held ? "The program is held: continue it from the page." : hit.failure;
+  const bool is_held = holds && hit.failure.empty();
+  if (is_held && !options_.desk) return;  // it is told of when it has stopped
+  const std::string sequel = is_held ? "The program is being held: continue it from the page." : hit.failure;
   options_.tell(headline_of(hit) + (sequel.empty() ? "" : "\n  " + sequel));
 }
 
@@ -190,7 +198,6 @@ Status Debugger::add_breakpoint(const Request& request) {
 }
 
 Status Debugger::steer_program(const Request& request) {
-  constexpr std::int64_t kLongestStep = 1'000'000;
   const auto tracer = tracer_of(request.pid);
   if (!tracer) return tracer.error();
   const std::int64_t pid = tracer->pid;
@@ -204,7 +211,6 @@ Status Debugger::steer_program(const Request& request) {
     const auto hold = holds_.find(pid);
     if (hold == holds_.end() || tracer->process->hold().round != hold->second.orders.round)
       return Error{fmt::format("process {} has not stopped", pid), "hold it, and wait until it has"};
-    if (request.count < 1 || request.count > kLongestStep) return Error{"a step is of 1 to 1,000,000 launches"};
     hold->second.orders = {++last_round_, static_cast<std::uint32_t>(request.count)};
     hold->second.has_stepped = true;
     hold->second.kernel.reset();

@@ -1,23 +1,12 @@
 #pragma once
 
-#include "engine/debug/desk.hpp"
+#include "engine/debug/debug_options.hpp"
 #include "engine/debug/excerpt_saver.hpp"
 #include "engine/debug/hold_view.hpp"
 #include "engine/debug/probe_launcher.hpp"
 #include "engine/debug/tap.hpp"
 
 namespace warpglass::debug {
-
-struct DebugOptions {
-  std::vector<BreakRule> rules;
-  Action action = Action::hold;
-  // Where a page asks and looks. Without one nobody could end a hold, so it ends by itself once it has been told of.
-  std::shared_ptr<Desk> desk;
-  // Told of the first hits, holds and saves, in text that is fit for a terminal.
-  std::function<void(const std::string&)> tell = [](const std::string&) {};
-
-  bool is_wanted() const { return desk || !rules.empty(); }
-};
 
 // When a program's stacks are sampled. A recorder of the whole machine samples them only while they are asked for.
 enum class StackPolicy : std::uint8_t { always, on_demand };
@@ -73,6 +62,9 @@ class Debugger {
   void set_source(Switch source, bool on);
 
   void act_on(Hit& hit, Breakpoint& breakpoint, const Moment& moment);
+  void save_for(Hit& hit, Breakpoint& breakpoint);
+  // Gives whether a hold has begun.
+  bool hold_for(Hit& hit, const Breakpoint& breakpoint, const Moment& moment);
   void note_saved(TimeRange range, const Result<std::string>& path);
   void release(std::optional<std::int64_t> pid);
   void tend_holds(Time time);

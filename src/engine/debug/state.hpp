@@ -12,6 +12,9 @@
 
 namespace warpglass::debug {
 
+inline constexpr std::size_t kMostBreakpoints = 64;
+inline constexpr std::int64_t kLongestStep = 1'000'000;
+
 enum class Action : std::uint8_t { mark, save, hold };
 constexpr auto enum_names(Action) { return std::array{"mark", "save", "hold"}; }
 

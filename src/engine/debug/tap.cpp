@@ -34,6 +34,11 @@ Time traced_since(const Catalog& catalog, ProcessId process) {
   return since;
 }
 
+// Its steps will then be counted, and an estimate could take its set-up for some.
+bool is_watched(const Catalog& catalog, ProcessId process) {
+  return is_set(catalog.sources.find([&](const Source& each) { return is_topology(each) && each.process == process; }));
+}
+
 }  // namespace
 
 Tap::Tap(Debugger& debugger, Sink& rows) : debugger_(debugger), rows_(rows), catalog_(rows.catalog()) {
@@ -141,7 +146,7 @@ void Tap::step(Time time) {
     } else {
       program.gaps = {};
     }
-    if (breakpoints.all().empty() || program.value("step")) continue;
+    if (breakpoints.all().empty() || program.value("step") || is_watched(catalog_, process)) continue;
     const auto steps = program.step_estimate.steps();
     if (std::exchange(program.estimated_step, steps) != steps)
       happen(Occasion::values, process, {}, {.start = program.kernels.back().end()});
