@@ -1,7 +1,7 @@
 find_package(tomlplusplus REQUIRED)
 
 file(GLOB commands CONFIGURE_DEPENDS *_command.cpp)
-add_executable(warpglass arguments.cpp command.cpp command_list.cpp main.cpp recording_options.cpp reference.cpp
+add_executable(warpglass arguments.cpp break_options.cpp command.cpp command_list.cpp main.cpp recording_options.cpp reference.cpp
                          settings_file.cpp site_options.cpp
                          terminal.cpp ${commands})
 target_link_libraries(warpglass PRIVATE warpglass_engine warpglass_report warpglass_server warpglass_top CLI11::CLI11

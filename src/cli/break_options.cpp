@@ -27,8 +27,9 @@ std::vector<Option> break_options(debug::DebugOptions& target) {
   target.tell = [](const std::string& text) { remark("warpglass: " + text + "\n"); };
   return {{"--break", "RULE", "Such as 'kernel ~ \"gemm\" and duration > 5ms' or 'loss > 10'; may be repeated",
            [&target](std::string_view text) { return add_break_rule(target.rules, text); }, true},
-          option("--on-break", "ACTION", "mark, save the seconds around it, or hold; with no page a hold is only shown (hold)",
-                 target.action, break_action)};
+          option("--on-break", "ACTION",
+                 "mark, save the seconds around it, or hold; with no page a hold is only shown (hold)", target.action,
+                 break_action)};
 }
 
 }  // namespace warpglass::cli

@@ -1,6 +1,7 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
+#include "cli/break_options.hpp"
 #include "cli/recording_options.hpp"
 #include "cli/site_options.hpp"
 #include "cli/terminal.hpp"
@@ -23,6 +24,7 @@ class RunCommand final : public Command {
                 "start.\n\n"
                 "  warpglass run -- python train.py\n"
                 "  warpglass run --serve -- python train.py\n"
+                "  warpglass run --serve --break 'loss > 10' -- python train.py\n"
                 "  warpglass run --delay 2m --duration 30s -- torchrun --nproc-per-node 8 train.py\n"
                 "  srun warpglass run -o runs/%j/ -- python train.py",
             .least_operands = 1,
@@ -33,6 +35,7 @@ class RunCommand final : public Command {
   std::vector<Option> options() override {
     std::vector<Option> all = recorder_options(options_.output, options_.recorder);
     for (Option& each : injection_options(options_.injection)) all.push_back(std::move(each));
+    for (Option& each : break_options(options_.recorder.debug)) all.push_back(std::move(each));
     all.push_back(flag("--serve", "Show the run live in the dashboard, whose address goes to standard error", serves_));
     std::vector<Option> serving = site_options(site_);
     serving.push_back(history_option(history_bytes_, "256MiB"));
@@ -69,7 +72,7 @@ class RunCommand final : public Command {
       // The recorder does this too, but by then other threads would be reading the environment.
       unsetenv("CUDA_INJECTION64_PATH");
       served_.emplace(std::move(*listening), title, history_bytes_).open();
-      return &served_->feed().outlet();
+      return Audience{&served_->feed().outlet(), served_->desk()};
     };
     return {};
   }

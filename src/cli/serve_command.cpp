@@ -4,6 +4,7 @@
 
 #include "base/units.hpp"
 #include "capture/program.hpp"
+#include "cli/break_options.hpp"
 #include "cli/settings_file.hpp"
 #include "cli/site_options.hpp"
 #include "cli/terminal.hpp"
@@ -86,7 +87,7 @@ class ServeCommand final : public Command {
 
   std::vector<Option> machine_settings() {
     FlightOptions& flight = options_.watch.flight;
-    return {
+    std::vector<Option> all{
         history_option(options_.history_bytes, "32MiB"),
         flag("--dcgm-names", "Add dcgm-exporter's metrics, for the dashboards made for it", options_.has_dcgm_names),
         option("--period", "TIME", "Between readings of the fastest sensors (100ms)", options_.period,
@@ -106,6 +107,8 @@ class ServeCommand final : public Command {
         option("--incident-folder", "FOLDER", "Where to (~/.local/state/warpglass)", flight.folder.folder, some_text),
         option("--incident-quota", "SIZE", "Past this the oldest are deleted; 0 saves none (1GB)",
                flight.folder.quota_bytes, parse_size)};
+    for (Option& each : break_options(options_.watch.debug)) all.push_back(std::move(each));
+    return all;
   }
 
   Status add_alert(std::string_view text) {

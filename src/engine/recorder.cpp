@@ -5,6 +5,7 @@
 
 #include "base/proc.hpp"
 #include "capture/untraced_runtimes.hpp"
+#include "engine/debug/debugger.hpp"
 #include "engine/inputs.hpp"
 #include "probe/saved_ceilings.hpp"
 
@@ -30,12 +31,34 @@ Recorder::Recorder(wire::Listener listener, std::string path, const RecorderOpti
       warn_(std::move(warn)),
       path_(std::move(path)),
       tap_(builder_, outlet),
-      receiver_(std::move(listener), tap_, directory_, *this),
+      receiver_(std::move(listener), rows_, directory_, *this),
       start_(now() + options.delay) {
   // Under `warpglass env`, the driver would load a tracer into us when the counters start.
   unsetenv("CUDA_INJECTION64_PATH");
   if (options.overhead_pct) schedule_.emplace(start_, *options.overhead_pct / 100);
+  if (debug_tap_) debug_tap_->use(receiver_);
 }
+
+Recorder::~Recorder() = default;
+
+Sink& Recorder::start_debugger() {
+  if (!options_.debug.is_wanted()) return tap_;
+  const auto excerpts = [this](TimeRange) -> Result<std::vector<Recording>> {
+    auto whole = open_recording();
+    if (!whole) return whole.error();
+    std::vector<Recording> one;
+    one.push_back(std::move(*whole));
+    return one;
+  };
+  constexpr std::string_view kExtension = ".warp";
+  const std::string stem = path_.ends_with(kExtension) ? path_.substr(0, path_.size() - kExtension.size()) : path_;
+  debugger_ =
+      std::make_unique<debug::Debugger>(options_.debug, debug::StackPolicy::always,
+                                        debug::ExcerptSaver{stem.empty() ? "break" : stem + ".break", excerpts});
+  return *(debug_tap_ = std::make_unique<debug::Tap>(*debugger_, tap_));
+}
+
+Result<Recording> Recorder::open_recording() const { return file_ ? open_inputs({path_}) : Recording::open(memory_); }
 
 ChunkSink& Recorder::open_output() {
   auto file = path_.empty() ? Error{"no folder here can be written", "name one with -o"} : ChunkFile::create(path_);
@@ -70,9 +93,10 @@ void Recorder::on_device_in_use(DeviceId device, const std::string& cupti_path) 
 }
 
 void Recorder::start_samplers() {
-  stacks_.emplace(tap_, options_.stacks,
+  stacks_.emplace(rows_, options_.stacks,
                   [this](ProcessId process, std::int64_t tid) { return directory_.thread(process, tid); });
-  sampler_.emplace(tap_, directory_.host(), options_.sampler);
+  if (debug_tap_) debug_tap_->use(*stacks_);
+  sampler_.emplace(rows_, directory_.host(), options_.sampler);
   for (const auto& action : std::exchange(after_delay_, {})) action();
 }
 
@@ -80,6 +104,7 @@ void Recorder::choose_mode() {
   const Time time = now();
   const bool is_in_window =
       !schedule_ || schedule_->should_trace(time, receiver_.launches(), receiver_.connection_count());
+  receiver_.take_values(time >= start_);
   receiver_.set_mode(time >= start_ && is_in_window ? wire::Mode::tracing : wire::Mode::paused);
 }
 
@@ -120,6 +145,7 @@ Duration Recorder::step() {
     if (tap_.is_watched()) receiver_.extend_coverage(now() - kWatermarkLag);
   }
   if (sampler_ && tap_.is_watched()) sampler_->drain();
+  if (debugger_) debugger_->step(now());
   tap_.publish();
   if (now() >= next_commit_) {
     next_commit_ = now() + kCommitInterval;
@@ -145,6 +171,7 @@ void Recorder::let_tracers_flush() {
 }
 
 Result<Recorded> Recorder::finish() {
+  if (debugger_) debugger_->let_go();
   if (sampler_) {
     stacks_->finish();
     sampler_->finish();
@@ -154,13 +181,15 @@ Result<Recorded> Recorder::finish() {
   sampler_.reset();
   let_tracers_flush();
   receiver_.finish();
+  if (debug_tap_) debug_tap_->finish();
   apply_saved_ceilings(catalog());
   tap_.publish_all();
   builder_.commit();
   if (file_) {
     if (const Status status = file_->finish(); !status) warn_(status.error().while_doing(path_ + " is incomplete"));
   }
-  auto recording = file_ ? open_inputs({path_}) : Recording::open(memory_);
+  if (debugger_) debugger_->finish();
+  auto recording = open_recording();
   if (!recording) return recording.error();
   return Recorded{std::move(*recording), path_};
 }

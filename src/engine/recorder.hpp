@@ -7,6 +7,7 @@
 #include "capture/receiver.hpp"
 #include "capture/stacks/stack_sampler.hpp"
 #include "capture/trace_schedule.hpp"
+#include "engine/debug/debug_options.hpp"
 #include "engine/live/live_tap.hpp"
 #include "sensors/sampler.hpp"
 #include "store/file_writer.hpp"
@@ -23,6 +24,7 @@ struct RecorderOptions {
   std::optional<Duration> duration;
   std::optional<double> overhead_pct;
   std::int64_t most_bytes = 2'000'000'000;
+  debug::DebugOptions debug;
 };
 
 // Told at once of what keeps a program from being recorded, since the report may be hours away.
@@ -39,6 +41,7 @@ class Recorder final : CaptureObserver {
   // With no path, or one that fails, the recording is kept in memory. The outlet, if any, is given every row too.
   Recorder(wire::Listener listener, std::string path, const RecorderOptions& options, Warn warn,
            LiveOutlet* outlet = nullptr);
+  ~Recorder() override;
 
   Catalog& catalog() { return builder_.catalog(); }
   const Receiver& receiver() const { return receiver_; }
@@ -59,6 +62,8 @@ class Recorder final : CaptureObserver {
   void on_device_in_use(DeviceId device, const std::string& cupti_path) override;
 
   ChunkSink& open_output();
+  Sink& start_debugger();
+  Result<Recording> open_recording() const;
   void once_sampling(std::function<void()> action);
   void start_samplers();
   void choose_mode();
@@ -73,6 +78,9 @@ class Recorder final : CaptureObserver {
   std::shared_ptr<MemoryChunks> memory_;
   RecordingBuilder builder_{open_output()};
   LiveTap tap_;
+  std::unique_ptr<debug::Debugger> debugger_;  // both only with breakpoints or a page
+  std::unique_ptr<debug::Tap> debug_tap_;
+  Sink& rows_ = start_debugger();  // where every source writes
   ProcessDirectory directory_{builder_.catalog()};
   Receiver receiver_;
 

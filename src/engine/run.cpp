@@ -76,8 +76,10 @@ Expected<Ending, StartFailure> run_program(const std::vector<std::string>& comma
   }
   std::optional<Result<Recorded>> recorded;
   try {
-    Recorder recorder{std::move(*listener), *path, options.recorder, warn,
-                      options.on_started ? options.on_started() : nullptr};
+    const Audience audience = options.on_started ? options.on_started() : Audience{};
+    RecorderOptions chosen = options.recorder;
+    chosen.debug.desk = audience.desk;
+    Recorder recorder{std::move(*listener), *path, chosen, warn, audience.outlet};
     recorded = record(*program, recorder, injection->warnings);
   } catch (const std::exception& exception) {
     recorded = Error{std::string("the recorder stopped: ") + exception.what()};

@@ -6,12 +6,18 @@
 
 namespace warpglass {
 
+// Those who watch a run, and control it.
+struct Audience {
+  LiveOutlet* outlet = nullptr;
+  std::shared_ptr<debug::Desk> desk;
+};
+
 struct RunOptions {
   std::optional<std::string> output;
   InjectionOptions injection;
   RecorderOptions recorder;
-  // Called once the program has started, and so threads may be. Gives where rows are to be shown live.
-  std::function<LiveOutlet*()> on_started;
+  // Called once the program has started, and so threads may be.
+  std::function<Audience()> on_started;
 };
 
 // Runs a program to its end. `on_recorded` is called when the recording is complete, which with a duration may be long

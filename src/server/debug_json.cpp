@@ -22,7 +22,8 @@ class DebugRequestReader : public feed::RequestReader {
   void choose(std::string_view key, Enum& target) {
     const auto chosen = enum_named<Enum>(text(key));
     if (chosen) target = *chosen;
-    if (!chosen && !bad_choice) bad_choice = {fmt::format("'{}' must be one of {}", key, fmt::join(enum_names(target), ", "))};
+    if (!chosen && !bad_choice)
+      bad_choice = {fmt::format("'{}' must be one of {}", key, fmt::join(enum_names(target), ", "))};
   }
   bool required_flag(std::string_view key) {
     json(key);

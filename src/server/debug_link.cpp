@@ -1,6 +1,7 @@
 #include "server/debug_link.hpp"
 
 #include "server/debug_json.hpp"
+#include "server/feed/feed.hpp"
 
 namespace warpglass {
 
@@ -17,7 +18,8 @@ DebugLink::~DebugLink() { desk_->show_to({}); }
 void DebugLink::command(std::string json, Reply reply) {
   auto request = read_debug_request(json);
   if (!request) return reply(debug_result_json(request.error()));
-  desk_->ask(std::move(*request), [answer = std::move(reply)](const Status& status) { answer(debug_result_json(status)); });
+  desk_->ask(std::move(*request),
+             [answer = std::move(reply)](const Status& status) { answer(debug_result_json(status)); });
 }
 
 }  // namespace warpglass

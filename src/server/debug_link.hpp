@@ -1,9 +1,15 @@
 #pragma once
 
+#include <memory>
+
 #include "engine/debug/desk.hpp"
-#include "server/feed/feed.hpp"
+#include "server/feed/debug_channel.hpp"
 
 namespace warpglass {
+
+namespace feed {
+class Feed;
+}
 
 // Joins a feed's debug channel to a debugger's desk. Make it before the first viewer, and keep it, within the life of
 // the feed, until the server has gone.

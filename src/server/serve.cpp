@@ -6,6 +6,7 @@
 #include "capture/signal_inbox.hpp"
 #include "sensors/counters/counter_source.hpp"
 #include "sensors/monitor.hpp"
+#include "server/debug_link.hpp"
 #include "server/feed/feed.hpp"
 #include "server/watch_routes.hpp"
 
@@ -75,7 +76,10 @@ Status serve(const ServeOptions& options, OnReady on_ready, const FlightRecorder
                    {host_name()},
                    listening->access().read_only_token,
                    static_cast<std::size_t>(options.history_bytes)}};
-  Watch watch{options.watch, tell, &live.outlet()};
+  DebugLink debug{live};
+  WatchOptions watched = options.watch;
+  watched.debug.desk = debug.desk();
+  Watch watch{watched, tell, &live.outlet()};
   const Monitor monitor{monitor_options(options)};
   MonitorFeed readings{monitor, watch.sensors(), watch.host()};
   if (!wait_for_devices(monitor, signals)) return {};

@@ -158,3 +158,11 @@ export interface ProbeLaunch {
   /** The rate that it reached, or why it failed. Empty while it runs. */
   readonly message: string;
 }
+
+export interface RuleField {
+  readonly name: string;
+  /** Empty for text and for plain numbers. */
+  readonly unit: string;
+  readonly is_text: boolean;
+  readonly help: string;
+}

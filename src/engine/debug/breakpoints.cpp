@@ -137,7 +137,8 @@ BreakpointView Breakpoint::view() const {
 }
 
 Status Breakpoints::add(BreakRule rule, Action action, std::optional<std::int64_t> pid) {
-  if (all_.size() == kMostBreakpoints) return Error{fmt::format("there may be {} breakpoints at most", kMostBreakpoints), "remove one"};
+  if (all_.size() == kMostBreakpoints)
+    return Error{fmt::format("there may be {} breakpoints at most", kMostBreakpoints), "remove one"};
   Breakpoint& added = all_.emplace_back(Breakpoint{++last_id_, std::move(rule), action, pid});
   for (const std::size_t index : added.rule.rule.fields) {
     if (!added.rule.fields[index].fix.empty()) added.unknown_fields.insert(index);

@@ -7,6 +7,9 @@
 
 namespace warpglass::debug {
 
+class Debugger;
+class Tap;
+
 struct DebugOptions {
   std::vector<BreakRule> rules;
   Action action = Action::hold;

@@ -43,6 +43,10 @@ Debugger::Debugger(DebugOptions options, StackPolicy stacks, ExcerptSaver saver)
   }
 }
 
+Debugger::~Debugger() {
+  if (options_.desk) options_.desk->close();
+}
+
 std::vector<Debugger::Tracer> Debugger::tracers() const {
   std::vector<Tracer> all;
   for (Tap* tap : taps_) {
@@ -289,10 +293,6 @@ void Debugger::let_go() {
     if (!options_.desk) options_.tell(headline_of(*hold.hit) + "\n  The recording ended before the program was held.");
   }
   if (options_.desk) options_.desk->close();
-  for (Tap* tap : taps_) {
-    tap->step(TimeRange{}.end);
-    tap->tidy(now());
-  }
 }
 
 void Debugger::finish() {

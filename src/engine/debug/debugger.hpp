@@ -16,6 +16,9 @@ enum class StackPolicy : std::uint8_t { always, on_demand };
 class Debugger {
  public:
   Debugger(DebugOptions options, StackPolicy stacks, ExcerptSaver saver);
+  Debugger(const Debugger&) = delete;
+  Debugger& operator=(const Debugger&) = delete;
+  ~Debugger();
 
   // Gives how long the caller may wait before the next step.
   Duration step(Time time);

@@ -47,10 +47,14 @@ Tap::Tap(Debugger& debugger, Sink& rows) : debugger_(debugger), rows_(rows), cat
 
 Tap::~Tap() { debugger_.remove(*this); }
 
-void Tap::use(Receiver* receiver) {
-  receiver_ = receiver;
-  if (!receiver) return;
-  receiver->steer_with(
+void Tap::let_go() {
+  receiver_ = nullptr;
+  stacks_ = nullptr;
+}
+
+void Tap::use(Receiver& receiver) {
+  receiver_ = &receiver;
+  receiver.steer_with(
       [&debugger = debugger_](std::int64_t pid, wire::Orders usual) { return debugger.orders_for(pid, usual); });
 }
 
@@ -165,6 +169,11 @@ void Tap::write_coverage(Time time) {
     const Time end = std::min(off.end, time);
     if (catalog_.coverage[row].range.end != end) catalog_.coverage.edit(row).range.end = end;
   }
+}
+
+void Tap::finish() {
+  step(TimeRange{}.end);
+  write_coverage(now());
 }
 
 void Tap::tidy(Time time) {

@@ -17,15 +17,19 @@ class Tap final : public Sink {
   Tap& operator=(const Tap&) = delete;
   ~Tap() override;
 
-  // What writes to it, for the debugger to steer. Null takes one away.
-  void use(Receiver* receiver);
-  void use(StackSampler* stacks) { stacks_ = stacks; }
+  // What writes to it, for the debugger to steer.
+  void use(Receiver& receiver);
+  void use(StackSampler& stacks) { stacks_ = &stacks; }
+  // Before they go, unless the debugger takes no more steps.
+  void let_go();
 
   Catalog& catalog() override { return catalog_; }
   void add(const Span& span) override;
   void add(const Event& event) override;
   void add(const Allocation& allocation) override;
   void add(const Sample& sample) override;
+  // After the last row.
+  void finish();
 
   // For the debugger.
   Receiver* receiver() const { return receiver_; }

@@ -3,6 +3,7 @@
 #include "base/proc.hpp"
 #include "capture/receiver.hpp"
 #include "capture/trace_schedule.hpp"
+#include "engine/debug/debugger.hpp"
 #include "engine/live/live_tap.hpp"
 #include "engine/watch/recent_rows.hpp"
 
@@ -26,9 +27,11 @@ constexpr std::int32_t kNotReady = 600;
 
 class StandingTracer::Generation final : public RecentRows, CaptureObserver {
  public:
-  Generation(wire::Listener listener, double overhead_pct, ProgramStats& stats, LiveOutlet* outlet)
-      : stats_(stats), schedule_(now(), overhead_pct / 100), tap_(*this, outlet) {
-    receiver_.emplace(std::move(listener), tap_, directory_, static_cast<CaptureObserver&>(*this));
+  Generation(wire::Listener listener, double overhead_pct, ProgramStats& stats, debug::Debugger& debugger,
+             LiveOutlet* outlet)
+      : stats_(stats), schedule_(now(), overhead_pct / 100), tap_(*this, outlet), debug_tap_(debugger, tap_) {
+    receiver_.emplace(std::move(listener), debug_tap_, directory_, static_cast<CaptureObserver&>(*this));
+    debug_tap_.use(*receiver_);
   }
 
   using RecentRows::add;
@@ -55,6 +58,7 @@ class StandingTracer::Generation final : public RecentRows, CaptureObserver {
     is_tracing_ = schedule_.should_trace(time, launches_of_busiest(), 1);
     receiver_->set_mode(is_tracing_ ? wire::Mode::tracing : wire::Mode::paused);
     const bool has_more = receiver_->poll();
+    if (stacks_) stacks_->drain();
     tap_.publish();
     return has_more;
   }
@@ -67,13 +71,11 @@ class StandingTracer::Generation final : public RecentRows, CaptureObserver {
     return has_any;
   }
 
-  void tidy(Time time, Duration kept) {
+  // Moving a held program's tracer would let it go.
+  void tidy(Time time, Duration kept, bool may_close) {
     times_.clear();
     if (receiver_) receiver_->extend_coverage(time - kCoverageLag);
-    if (receiver_ && is_full()) {
-      receiver_->finish();
-      receiver_.reset();
-    }
+    if (receiver_ && may_close && is_full()) close();
     stats_.dropped_events += catalog().count_of(ProblemKind::dropped);
     tap_.publish_all();
     advance(time, kept);
@@ -83,9 +85,24 @@ class StandingTracer::Generation final : public RecentRows, CaptureObserver {
   bool is_spent(Time oldest) { return !catalog().processes.empty() && connections() == 0 && last_used_ < oldest; }
 
  private:
-  void on_process(ProcessId) override { last_used_ = time_; }
-  void on_calling_thread(ProcessId, std::int64_t) override {}
+  void on_process(ProcessId process) override {
+    last_used_ = time_;
+    if (!stacks_) {
+      stacks_.emplace(debug_tap_, StackOptions{.starts_paused = true},
+                      [this](ProcessId owner, std::int64_t tid) { return directory_.thread(owner, tid); });
+      debug_tap_.use(*stacks_);
+    }
+    stacks_->watch_process(process);
+  }
+  void on_calling_thread(ProcessId process, std::int64_t tid) override { stacks_->prefer_thread(process, tid); }
   void on_device_in_use(DeviceId, const std::string&) override {}
+
+  void close() {
+    receiver_->finish();
+    debug_tap_.let_go();
+    receiver_.reset();
+    stacks_.reset();
+  }
 
   std::string_view command_of(const Span& span) {
     return catalog().processes[catalog().tracks[span.track].process].command;
@@ -109,8 +126,10 @@ class StandingTracer::Generation final : public RecentRows, CaptureObserver {
   ProgramStats& stats_;
   TraceSchedule schedule_;
   LiveTap tap_;
+  debug::Tap debug_tap_;
   ProcessDirectory directory_{catalog()};
   std::optional<Receiver> receiver_;
+  std::optional<StackSampler> stacks_;  // from the first program on; it samples only what the debugger asks for
   std::map<std::pair<TrackId, NameId>, KernelTimes*> times_;  // until the next tidying, which may free them
   std::map<ProcessId, std::int64_t> launches_;                // since the last poll
   std::int64_t busiest_launches_ = 0;
@@ -121,17 +140,18 @@ class StandingTracer::Generation final : public RecentRows, CaptureObserver {
   std::size_t text_bytes_ = 0;
 };
 
-StandingTracer::StandingTracer(double overhead_pct, Duration kept, LiveOutlet* outlet)
-    : overhead_pct_(overhead_pct), kept_(kept), outlet_(outlet) {}
+StandingTracer::StandingTracer(double overhead_pct, Duration kept, debug::Debugger& debugger, LiveOutlet* outlet)
+    : overhead_pct_(overhead_pct), kept_(kept), debugger_(debugger), outlet_(outlet) {}
 StandingTracer::~StandingTracer() = default;
 
 void StandingTracer::tidy(Time time) {
-  for (const auto& generation : generations_) generation->tidy(time, kept_);
+  for (const auto& generation : generations_) generation->tidy(time, kept_, !debugger_.is_holding());
   stats_.forget_unused(time);
   generations_.remove_if([&](const auto& generation) { return generation->is_spent(time - kept_); });
   if (!generations_.empty() && generations_.back()->is_open()) return;
   if (auto listener = wire::Listener::open(wire::Tenure::standing))
-    generations_.push_back(std::make_unique<Generation>(std::move(*listener), overhead_pct_, stats_, outlet_));
+    generations_.push_back(
+        std::make_unique<Generation>(std::move(*listener), overhead_pct_, stats_, debugger_, outlet_));
   if (generations_.size() > kMostGenerations) generations_.pop_front();
 }
 

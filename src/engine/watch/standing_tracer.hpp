@@ -3,6 +3,7 @@
 #include <list>
 #include <memory>
 
+#include "engine/debug/debug_options.hpp"
 #include "engine/live/live_outlet.hpp"
 #include "engine/watch/program_stats.hpp"
 #include "store/recording.hpp"
@@ -14,7 +15,7 @@ namespace warpglass {
 class StandingTracer {
  public:
   // Rows are kept for so long.
-  StandingTracer(double overhead_pct, Duration kept, LiveOutlet* outlet = nullptr);
+  StandingTracer(double overhead_pct, Duration kept, debug::Debugger& debugger, LiveOutlet* outlet = nullptr);
   ~StandingTracer();
 
   // Gives how long the caller may wait before the next step.
@@ -29,6 +30,7 @@ class StandingTracer {
 
   double overhead_pct_;
   Duration kept_;
+  debug::Debugger& debugger_;
   LiveOutlet* outlet_;
   ProgramStats stats_;
   // A catalog only grows, so now and then the tracers are moved to a new one. The last is the one in use.

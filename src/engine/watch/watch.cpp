@@ -1,6 +1,7 @@
 #include "engine/watch/watch.hpp"
 
 #include "base/proc.hpp"
+#include "engine/debug/debugger.hpp"
 
 namespace warpglass {
 
@@ -12,13 +13,22 @@ void Watch::SensorRows::add(const Sample& sample) {
 Watch::Watch(const WatchOptions& options, FlightRecorder::Tell tell, LiveOutlet* outlet)
     : kept_(options.flight.kept()),
       tap_(sensors_, outlet),
+      debugger_(
+          std::make_unique<debug::Debugger>(options.debug, debug::StackPolicy::on_demand,
+                                            debug::ExcerptSaver{options.flight.folder.folder + "/break",
+                                                                [this](TimeRange range) { return excerpts(range); }})),
+      debug_tap_(std::make_unique<debug::Tap>(*debugger_, tap_)),
       host_(sensors_.catalog().hosts.add({host_name()})),
       finder_(options.alerts),
       flight_(
           options.flight, [this](TimeRange range) { return excerpts(range); }, std::move(tell)) {
   for (const rules::Rule& alert : options.alerts) alerts_.push_back(alert.text);
-  if (options.overhead_pct) tracer_.emplace(*options.overhead_pct, kept_, outlet);
+  if (options.overhead_pct) tracer_.emplace(*options.overhead_pct, kept_, *debugger_, outlet);
 }
+
+Watch::~Watch() = default;
+
+Sink& Watch::sensors() { return *debug_tap_; }
 
 void Watch::observe(ClockPair clocks, MachineSnapshot machine) {
   tap_.publish_all();
@@ -35,11 +45,17 @@ void Watch::observe(ClockPair clocks, MachineSnapshot machine) {
 
 Duration Watch::step(Time time) {
   constexpr Duration kWhileSaving = std::chrono::milliseconds{20};
-  const Duration pause = tracer_ ? tracer_->step() : std::chrono::seconds{1};
+  const Duration tracers_pause = tracer_ ? tracer_->step() : std::chrono::seconds{1};
+  const Duration pause = std::min(tracers_pause, debugger_->step(time));
   flight_.step(time);
   tap_.publish();
   if (is_watched()) return std::min(pause, kLiveInterval);
   return flight_.is_saving() ? std::min(pause, kWhileSaving) : pause;
+}
+
+void Watch::finish(Time deadline) {
+  flight_.finish(deadline);
+  debugger_->finish();
 }
 
 std::shared_ptr<const WatchView> Watch::view() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/debug/debug_options.hpp"
 #include "engine/live/live_tap.hpp"
 #include "engine/watch/day_history.hpp"
 #include "engine/watch/flight_recorder.hpp"
@@ -12,6 +13,7 @@ struct WatchOptions {
   std::vector<rules::Rule> alerts;
   FlightOptions flight;
   std::optional<double> overhead_pct = 1;  // of tracing; empty for none
+  debug::DebugOptions debug;
 };
 
 // All that is known at one moment. It is never changed once made.
@@ -30,9 +32,10 @@ class Watch {
  public:
   // The outlet, if there is one, is given every row too.
   Watch(const WatchOptions& options, FlightRecorder::Tell tell, LiveOutlet* outlet = nullptr);
+  ~Watch();
 
   // Where the devices' samples go.
-  Sink& sensors() { return tap_; }
+  Sink& sensors();
   bool is_watched() const { return tap_.is_watched(); }
   HostId host() const { return host_; }
   // About once a second.
@@ -40,7 +43,7 @@ class Watch {
   // Takes in what tracers have sent, and moves incidents along. Gives how long the caller may wait before the next
   // step.
   Duration step(Time time);
-  void finish(Time deadline) { flight_.finish(deadline); }
+  void finish(Time deadline);
 
   std::shared_ptr<const WatchView> view() const;
   const DayHistory& day() const { return sensors_.day; }
@@ -59,6 +62,8 @@ class Watch {
   std::vector<std::string> alerts_;
   SensorRows sensors_;
   LiveTap tap_;
+  std::unique_ptr<debug::Debugger> debugger_;
+  std::unique_ptr<debug::Tap> debug_tap_;
   HostId host_;
   HealthJudge judge_;
   IncidentFinder finder_;
