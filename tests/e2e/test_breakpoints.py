@@ -50,7 +50,7 @@ class NoPage(Case):
     def test_save_writes_only_the_surrounding_seconds_and_replaces_nothing(self):
         (self.folder / "out.break-1.warp").write_text("mine")
         steps = "device 0 kernels 7 sleep 600 kernels 3 sleep 2300 name late kernels 1"
-        self.record(cuda(steps), "--break", 'idle > 500ms and idle < 2s', "--on-break", "save")
+        self.record(cuda(steps), "--break", "idle > 500ms and idle < 2s", "--on-break", "save")
         self.assertEqual((self.folder / "out.break-1.warp").read_text(), "mine")
         saved = self.report("out.break-2.warp")
         self.assertEqual([row["count"] for row in saved["kernels"]], [10])
@@ -129,7 +129,9 @@ class Run(Case):
         for count, wanted in ((3, 3), (1, 4)):
             control.do(type="step", pid=pid, count=count)
             stop = hold["time_ns"]
-            hold = control.hold(lambda each, stop=stop, least=wanted: each["time_ns"] > stop and launched(each) >= least)
+            hold = control.hold(
+                lambda each, stop=stop, least=wanted: each["time_ns"] > stop and launched(each) >= least
+            )
             self.assertEqual((launched(hold), hold["before"]), (wanted, "cudaLaunchKernel"))
 
     def test_cuda_is_not_held_while_another_profiler_has_its_callbacks(self):
@@ -140,7 +142,9 @@ class Run(Case):
         self.assertEqual(self.finish(process, text="\n").stdout, "done\n")
 
     def test_detaching_and_switching_a_source_off_are_recorded_as_coverage(self):
-        process, control = self.serve_run(cuda("device 0 kernels 1 say ready listen kernels 20 say off listen kernels 300"))
+        process, control = self.serve_run(
+            cuda("device 0 kernels 1 say ready listen kernels 20 say off listen kernels 300")
+        )
         self.expect_line(process, "ready")
         pid = control.program()["pid"]
         control.do(type="set_source", source="sensors", on=False)
