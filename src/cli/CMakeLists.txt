@@ -9,6 +9,7 @@ target_link_libraries(warpglass PRIVATE warpglass_engine warpglass_report warpgl
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS WARPGLASS_VERSION="${PROJECT_VERSION}")
 set_target_properties(warpglass PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPGLASS_BIN_DIR})
 add_dependencies(warpglass warpglass_tracer)
+target_link_libraries(warpglass PRIVATE warpglass_html_report warpglass_pictures)
 target_sources(warpglass PRIVATE doctor/checks.cpp machine_look.cpp)
 target_link_libraries(warpglass PRIVATE OpenCL::Headers)
 

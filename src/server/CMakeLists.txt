@@ -1,5 +1,5 @@
 warpglass_library(server
-  SOURCES dcgm_metrics.cpp debug_json.cpp debug_link.cpp
+  SOURCES chart_route.cpp dcgm_metrics.cpp debug_json.cpp debug_link.cpp
           exposition.cpp metrics.cpp routes.cpp serve.cpp serve_files.cpp served_run.cpp site.cpp
           status_page.cpp watch_routes.cpp
   USES warpglass_feed warpglass_watch

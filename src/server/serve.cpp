@@ -6,6 +6,7 @@
 #include "capture/signal_inbox.hpp"
 #include "sensors/counters/counter_source.hpp"
 #include "sensors/monitor.hpp"
+#include "server/chart_route.hpp"
 #include "server/debug_link.hpp"
 #include "server/feed/feed.hpp"
 #include "server/watch_routes.hpp"
@@ -93,6 +94,7 @@ Status serve(const ServeOptions& options, OnReady on_ready, const FlightRecorder
 
   SiteContent content{{opener_of(live)}};
   WatchRoutes{.has_dcgm_names = options.has_dcgm_names}.add(watch, content);
+  add_chart_routes({&live}, true, content);
   Site site = std::move(*listening);  // to close before what it serves does
   site.serve(std::move(content));
   if (Status told = on_ready(site.addresses()); !told) return told;

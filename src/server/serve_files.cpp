@@ -2,6 +2,7 @@
 
 #include "capture/signal_inbox.hpp"
 #include "engine/inputs.hpp"
+#include "server/chart_route.hpp"
 #include "server/feed/feed.hpp"
 #include "server/serve.hpp"
 #include "store/memory_chunks.hpp"
@@ -56,6 +57,9 @@ Status serve_recordings(const SiteOptions& options, const std::vector<std::strin
     const feed::FeedOptions settings{feed::Mode::file, titles[at], titles, site->access().read_only_token};
     content.feeds.push_back(opener_of(feeds.emplace_back(settings, std::move(recordings[at]))));
   }
+  std::vector<feed::Feed*> charted;
+  for (feed::Feed& each : feeds) charted.push_back(&each);
+  add_chart_routes(charted, false, content);
   if (feeds.size() == 2) {
     for (feed::Feed& each : feeds) each.compare(feeds.front(), feeds.back());
   }

@@ -1,6 +1,7 @@
 #include "server/served_run.hpp"
 
 #include "sensors/monitor.hpp"
+#include "server/chart_route.hpp"
 #include "server/feed/feed.hpp"
 #include "server/watch_routes.hpp"
 
@@ -33,6 +34,7 @@ ServedRun::~ServedRun() = default;
 void ServedRun::open(std::vector<Mount> mounts) {
   SiteContent content{{opener_of(*feed_)}, std::move(mounts)};
   WatchRoutes{.are_metrics_open = false}.add(watch_, content);
+  add_chart_routes({feed_.get()}, false, content);
   site_.serve(std::move(content));
   watcher_ = std::jthread{[this](const std::stop_token& stop) {
     static_cast<void>(feed::guarded<std::monostate>([&] {

@@ -5,8 +5,10 @@
 #include "base/json_writer.hpp"
 #include "base/proc.hpp"
 #include "base/text.hpp"
+#include "engine/inputs.hpp"
 #include "engine/watch/incident_folder.hpp"
 #include "net/http_client.hpp"
+#include "report/pictures.hpp"
 
 namespace warpglass {
 namespace {
@@ -14,6 +16,33 @@ namespace {
 constexpr std::size_t kMostAnswerBytes = 1 << 20;
 
 bool may_pass(int status) { return status >= 500 || status == 408 || status == 429; }
+
+// The sensors that a rule speaks of.
+std::vector<std::string> sensors_in(std::string rule, const Catalog& catalog) {
+  std::ranges::replace_if(
+      rule, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, ' ');
+  std::vector<std::string> names;
+  for (const std::string_view word : split(rule, ' ')) {
+    if (is_set(catalog.series.find([&](const Series& series) { return series.name == word; })))
+      names.emplace_back(word);
+  }
+  return names;
+}
+
+// The device's time before the incident, as a data URL. Empty on any failure, which must not hold back the call.
+std::string picture_of(const Incident& incident, const std::string& path) {
+  if (path.empty()) return {};
+  const auto recording = open_inputs({path});
+  if (!recording) return {};
+  const SeriesSelection selection{.names = sensors_in(incident.rule, recording->catalog()),
+                                  .device = incident.device.index,
+                                  .wall_clock = true,
+                                  .title = host_name() + ", " + headline_of(incident),
+                                  .moment = incident.when.time};
+  const chart::Size size{900, selection.names.size() == 1 ? 400 : 720};
+  const auto picture = series_picture(*recording, selection, {.size = size, .format = chart::Format::png});
+  return picture ? "data:image/png;base64," + net::base64(*picture) : "";
+}
 
 std::string body_of(const Incident& incident, const std::string& recording) {
   std::string body;
@@ -34,6 +63,7 @@ std::string body_of(const Incident& incident, const std::string& recording) {
     json.field("summary", incident.summary);
     json.text_or_null("action", incident.action);
     json.text_or_null("recording", recording);
+    json.text_or_null("picture", picture_of(incident, recording));
   });
   return body;
 }
