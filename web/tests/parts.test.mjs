@@ -37,21 +37,16 @@ function buffered(width, patience, rows) {
   const buffer = new SeriesBuffer({ from: 0, to: Infinity }, width, patience);
   const column = (place) => Float64Array.from(rows, (row) => row[place]);
   buffer.addSamples({ start: column(0), duration: column(1) }, column(2));
-  return buffer;
+  return buffer.curve;
 }
 
 test("zooming out keeps a peak of one sample", () => {
   const rows = Array.from({ length: 10_000 }, (_, at) => [at * 1000, 1000, at === 7777 ? 100 : 10]);
   const buffer = buffered(65_536, 0, rows);
   assert.equal(buffer.x.length, 153);
-  assert.deepEqual(
-    buffered(100, 0, [
-      [0, 0, 1],
-      [1, 0, 3],
-      [2, 0, 2],
-    ]).last,
-    [2],
-  );
+  const three = [1, 6, 2].map((value, at) => [at, 0, value]);
+  const { y, last } = buffered(100, 0, three);
+  assert.deepEqual([...y, ...last], [3, 2]);
   const { mean, high } = new Columns(buffer, { from: 0, to: 1e7 }, 10);
   assert.deepEqual([...high], [10, 10, 10, 10, 10, 10, 10, 100, 10, 10]);
   assert.ok(Math.abs(mean[7] - 10.09) < 0.005, String(mean[7]));

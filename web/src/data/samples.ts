@@ -49,7 +49,7 @@ const margin = (length: number): number => Math.max(length / 2, isFollowing.peek
 const loader = new Loader({ fetch, margin, coverage: (buffer) => buffer.range });
 
 export const curveOf = (series: Series | undefined, pixels: number): Curve =>
-  (series && loader.read(series.id, pixels)) ?? NO_CURVE;
+  (series && loader.read(series.id, pixels)?.curve) ?? NO_CURVE;
 
 /** Keeps the buffers that follow the present from growing. */
 function trim(): void {

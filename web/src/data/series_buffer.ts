@@ -4,17 +4,27 @@ import type { SampleBuckets, Samples } from "../wire/types.ts";
 
 // A reading holds until the next, unless that is this many times later than usual.
 const GAP_FACTOR = 6;
+const FIRST_CAPACITY = 64;
 
 type Summary = Readonly<Record<"count" | "mean" | "low" | "high" | "last", number>>;
+type Store = Readonly<Record<keyof Curve, Float64Array>>;
+
+function storeOf(column: (name: keyof Curve) => Float64Array): Store {
+  return {
+    x: column("x"),
+    end: column("end"),
+    y: column("y"),
+    last: column("last"),
+    low: column("low"),
+    high: column("high"),
+  };
+}
 
 /** One series at one resolution. Live samples fold into the same buckets as its history, so it stays small. */
-export class SeriesBuffer implements Curve {
-  readonly x: number[] = [];
-  readonly end: number[] = [];
-  readonly y: number[] = [];
-  readonly last: number[] = [];
-  readonly low: number[] = [];
-  readonly high: number[] = [];
+export class SeriesBuffer {
+  private store = storeOf(() => new Float64Array(FIRST_CAPACITY));
+  private length = 0;
+  private used: Store | null = null;
   private tailCount = 0;
   private lastStart = Number.NaN;
   private usualStep = 0;
@@ -27,18 +37,23 @@ export class SeriesBuffer implements Curve {
     private readonly patience: number,
   ) {}
 
+  get curve(): Curve {
+    if (this.used?.x.length !== this.length) this.used = storeOf((name) => this.store[name].subarray(0, this.length));
+    return this.used;
+  }
+
   addSamples({ start, duration }: Samples, values: Float64Array): void {
     for (let row = 0; row < start.length; row++) {
       const value = values[row] as number;
       // A source reads its series at different rates, so an absent value is no more than a missing row.
-      if (!Number.isNaN(value))
-        this.add(start[row] as number, duration[row] as number, {
-          count: 1,
-          mean: value,
-          low: value,
-          high: value,
-          last: value,
-        });
+      if (Number.isNaN(value)) continue;
+      this.add(start[row] as number, duration[row] as number, {
+        count: 1,
+        mean: value,
+        low: value,
+        high: value,
+        last: value,
+      });
     }
   }
 
@@ -50,49 +65,62 @@ export class SeriesBuffer implements Curve {
   }
 
   dropBefore(time: number): void {
-    const count = Math.max(0, lowerBound(this.x, time) - 1);
-    for (const column of [this.x, this.end, this.y, this.last, this.low, this.high]) column.splice(0, count);
+    const count = Math.max(0, lowerBound(this.curve.x, time) - 1);
+    for (const column of Object.values(this.store)) column.copyWithin(0, count, this.length);
+    this.length -= count;
     this.range = { from: Math.max(time, this.range.from), to: this.range.to };
   }
 
   /** `duration` is 0 for a reading at an instant, and minus its width for a bucket. */
-  private add(start: number, duration: number, { count, mean, low, high, last }: Summary): void {
-    const tail = this.x.length - 1;
-    const tailStart = this.x[tail] ?? -Infinity;
+  private add(start: number, duration: number, summary: Summary): void {
+    const { x, end } = this.store;
+    const tail = this.length - 1;
+    const tailStart = tail < 0 ? -Infinity : (x[tail] as number);
+    const tailEnd = tail < 0 ? -Infinity : (end[tail] as number);
     // The first reading after the range is kept, since it tells how long the last one within it holds.
     if (tailStart > this.range.to || start < tailStart) return;
+
     const step = start - this.lastStart;
-    const isJoined = duration > 0 ? this.meetsTail(start, duration) : step <= this.longestStep(-duration);
+    // Measured intervals meet but for rounding.
+    const isJoined =
+      duration > 0
+        ? start - tailEnd <= Math.min(this.width, duration / 100)
+        : step <= Math.max(this.patience, GAP_FACTOR * this.usualStep, -duration);
     this.usualStep = isJoined || this.usualStep === 0 ? step || 0 : 2 * this.usualStep;
     this.lastStart = start;
-    // Until the next comes, a reading is taken to last as long as the one before.
-    const end = start + (Math.abs(duration) || (isJoined ? Math.min(step, this.patience) : 0));
 
-    if (Math.floor(start / this.width) === Math.floor(tailStart / this.width)) {
-      this.y[tail] = ((this.y[tail] as number) * this.tailCount + mean * count) / (this.tailCount + count);
-      this.low[tail] = Math.min(this.low[tail] as number, low);
-      this.high[tail] = Math.max(this.high[tail] as number, high);
-      this.last[tail] = last;
-      this.end[tail] = end;
-      this.tailCount += count;
-      return;
+    if (Math.floor(start / this.width) !== Math.floor(tailStart / this.width)) {
+      if (isJoined || tailEnd > start) end[tail] = start;
+      this.openBucket(start);
     }
-    if (tail >= 0 && (isJoined || (this.end[tail] as number) > start)) this.end[tail] = start;
-    this.x.push(start);
-    this.end.push(end);
-    this.y.push(mean);
-    this.last.push(last);
-    this.low.push(low);
-    this.high.push(high);
-    this.tailCount = count;
+    // Until the next comes, a reading is taken to last as long as the one before.
+    this.foldIntoTail(summary, start + (Math.abs(duration) || (isJoined ? Math.min(step, this.patience) : 0)));
   }
 
-  /** Measured intervals meet but for rounding. */
-  private meetsTail(start: number, duration: number): boolean {
-    return start - (this.end.at(-1) ?? -Infinity) <= Math.min(this.width, duration / 100);
+  private openBucket(start: number): void {
+    if (this.length === this.store.x.length) {
+      this.store = storeOf((name) => {
+        const longer = new Float64Array(2 * this.length);
+        longer.set(this.store[name]);
+        return longer;
+      });
+      this.used = null;
+    }
+    const tail = this.length++;
+    this.store.x[tail] = start;
+    this.store.y[tail] = this.tailCount = 0;
+    this.store.low[tail] = Infinity;
+    this.store.high[tail] = -Infinity;
   }
 
-  private longestStep(bucketWidth: number): number {
-    return Math.max(this.patience, GAP_FACTOR * this.usualStep, bucketWidth);
+  private foldIntoTail({ count, mean, low, high, last }: Summary, end: number): void {
+    const { store } = this;
+    const tail = this.length - 1;
+    store.y[tail] = ((store.y[tail] as number) * this.tailCount + mean * count) / (this.tailCount + count);
+    store.low[tail] = Math.min(store.low[tail] as number, low);
+    store.high[tail] = Math.max(store.high[tail] as number, high);
+    store.last[tail] = last;
+    store.end[tail] = end;
+    this.tailCount += count;
   }
 }

@@ -55,8 +55,14 @@ export function visit(span: Span): void {
 
 const LONGEST_SEARCH = 1000;
 
+/** The start of the view, less any warm-up within it. */
+function typicalStart(): number {
+  const steady = (verdict.peek()?.steady?.from_us ?? 0) * 1000;
+  return steady < view.peek().to ? Math.max(steady, view.peek().from) : view.peek().from;
+}
+
 /** Visits the first launch of a kernel from a time on, or else the last before. */
-export async function visitKernel(name: string, from = view.peek().from): Promise<void> {
+export async function visitKernel(name: string, from = typicalStart()): Promise<void> {
   const ask = { text: name.slice(0, LONGEST_SEARCH), from: Math.floor(from), limit: 50 };
   try {
     for (const backward of [false, true]) {

@@ -44,7 +44,9 @@ function limitedSpan(length: number): number {
 export function show(range: Range): void {
   const whole = extent();
   const length = limitedSpan(lengthOf(range));
-  const middle = clamp((range.from + range.to) / 2, whole.from - length * 0.4, whole.to + length * 0.4);
+  // A tenth of the view may lie outside the run, or more if the run is shorter than the view.
+  const [first, last] = [whole.from + length * 0.4, whole.to - length * 0.4];
+  const middle = clamp((range.from + range.to) / 2, Math.min(first, last), Math.max(first, last));
   batch(() => {
     wantsToFollow.value = false;
     span.value = length;

@@ -6,7 +6,7 @@ import type { Paper } from "../widgets/canvas.tsx";
 
 /** How many labels fit. They grow longer as the view comes closer. */
 export const mostTicks = (range: Range, pixels: number): number =>
-  pixels / (44 + 6.5 * formatInstant(range.to, lengthOf(range) / 10).length);
+  pixels / (30 + 6.5 * formatInstant(range.to, lengthOf(range) / 10).length);
 
 export const formatTimeIn = (range: Range, time: number): string => formatInstant(time, lengthOf(range) / 1000);
 

@@ -74,20 +74,23 @@ export class Columns {
     const weights = new Float64Array(count);
     const low = new Float64Array(count).fill(Infinity);
     const high = new Float64Array(count).fill(-Infinity);
+    const origin = range.from;
     const scale = count / lengthOf(range);
     const { x, y, end = x, low: lows = y, high: highs = y } = curve;
     const [first, last] = indexesWithin(curve, range);
     for (let index = first; index < last; index++) {
       const value = y[index] as number;
       if (!Number.isFinite(value)) continue;
-      const from = ((x[index] as number) - range.from) * scale;
-      const to = Math.max(from + 1e-6, ((end[index] as number) - range.from) * scale);
-      for (let column = Math.max(0, Math.floor(from)); column < to && column < count; column++) {
-        const weight = Math.min(to, column + 1) - Math.max(from, column);
+      const from = ((x[index] as number) - origin) * scale;
+      const to = Math.max(from + 1e-6, ((end[index] as number) - origin) * scale);
+      const least = lows[index] as number;
+      const most = highs[index] as number;
+      for (let column = from > 0 ? from | 0 : 0; column < to && column < count; column++) {
+        const weight = (to < column + 1 ? to : column + 1) - (from > column ? from : column);
         sum[column] = (sum[column] as number) + value * weight;
         weights[column] = (weights[column] as number) + weight;
-        low[column] = Math.min(low[column] as number, lows[index] as number);
-        high[column] = Math.max(high[column] as number, highs[index] as number);
+        if (least < (low[column] as number)) low[column] = least;
+        if (most > (high[column] as number)) high[column] = most;
       }
     }
     for (let column = 0; column < count; column++) sum[column] = (sum[column] as number) / (weights[column] as number);

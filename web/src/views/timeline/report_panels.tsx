@@ -30,9 +30,7 @@ export function RangePanel(): JSX.Element | null {
     <>
       <Section title="Selection" note={formatDuration(lengthOf(range))}>
         <div class="row">
-          <span class="muted grow">
-            {formatTimeIn(range, range.from)} to {formatTimeIn(range, range.to)}
-          </span>
+          <span class="muted grow">From {formatTimeIn(range, range.from)}</span>
           <button type="button" class="link" onClick={() => showAround(range, 0.1)}>
             Zoom to it
           </button>
