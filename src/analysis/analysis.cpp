@@ -126,6 +126,9 @@ class Gathering {
     auto growth = find_growth(reader_, places_, *device_, facts_.steps, range);
     if (!growth) return growth.error();
     facts_.growth = std::move(*growth);
+    const auto oscillation = find_power_oscillation(reader_, device_->id, range);
+    if (!oscillation) return oscillation.error();
+    facts_.power_oscillation = *oscillation;
     if (!facts_.steps || !facts_.steps->change) return {};
     const Status status = add_clock(reader_, device_->id, facts_.steps->change->before);
     return status ? add_clock(reader_, device_->id, facts_.steps->change->after) : status;

@@ -4,6 +4,7 @@
 #include "analysis/growth.hpp"
 #include "analysis/idle/idle_facts.hpp"
 #include "analysis/kernels/kernel_facts.hpp"
+#include "analysis/oscillation.hpp"
 #include "analysis/ranks.hpp"
 #include "analysis/steps/steps.hpp"
 #include "analysis/totals/totals.hpp"
@@ -43,6 +44,7 @@ struct Facts {
   std::vector<IdleFacts> idle;  // for each device that did work
   Ranks ranks;
   std::optional<MemoryGrowth> growth;
+  std::optional<Oscillation> power_oscillation;
   Endings endings;
   std::optional<Time> first_call;
   Duration loading{};  // in calls that load or compile code, before the steady part

@@ -37,6 +37,7 @@ enum class Cause : std::uint8_t {
   unstable_kernel,
   failed_call,
   hang,
+  power_oscillation,
 };
 constexpr auto enum_names(Cause) {
   return std::array{"host-stall",          "periodic-stall",     "launch-bound",        "blocking-sync",
@@ -44,7 +45,8 @@ constexpr auto enum_names(Cause) {
                     "tensor-cores-unused", "misaligned-gemm",    "unfused-elementwise", "small-grid",
                     "low-occupancy",       "uncoalesced-access", "divergence",          "exposed-communication",
                     "straggler",           "throttled",          "slow-start",          "no-overlap",
-                    "page-migration",      "unstable-kernel",    "failed-call",         "hang"};
+                    "page-migration",      "unstable-kernel",    "failed-call",         "hang",
+                    "power-oscillation"};
 }
 
 // A place in the user's code.

@@ -22,7 +22,7 @@ constexpr double kMostlyMovingData = 0.5;
 
 constexpr std::array kGapRules{host_stall, periodic_stall, launch_bound, blocking_sync, allocator_churn, small_copies};
 constexpr std::array kWorkRules{pageable_copy, no_overlap, page_migration, exposed_communication, straggler};
-constexpr std::array kRunRules{memory_growth, throttled, slow_start, failed_call, hang};
+constexpr std::array kRunRules{memory_growth, throttled, power_oscillation, slow_start, failed_call, hang};
 
 Finding* find(std::vector<Finding>& findings, Cause cause) {
   const auto found = std::find_if(findings.begin(), findings.end(), [&](const Finding& f) { return f.cause == cause; });
@@ -101,6 +101,7 @@ void keep_root_causes(std::vector<Finding>& findings, DeviceId judged) {
 double weight_of(const Finding& finding, const Facts& facts) {
   if (finding.cause == Cause::failed_call) return std::numeric_limits<double>::infinity();
   if (finding.cause == Cause::hang) return std::numeric_limits<double>::max();
+  if (finding.cause == Cause::power_oscillation) return kWeightOfRemoteRisk;
   if (finding.cause == Cause::slow_start) return std::min(finding.speedup.value_or(1), kWeightOfStartUp);
   if (finding.cause != Cause::memory_growth || !facts.growth) return finding.speedup.value_or(kLeastSpeedup);
   const auto left = facts.growth->time_to_exhaustion();

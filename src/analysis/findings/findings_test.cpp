@@ -295,6 +295,53 @@ TEST_F(ThrottlingTest, APowerCapIsACeiling) {
   EXPECT_THAT(causes(), IsEmpty());
 }
 
+class PowerTest : public FindingsTest {
+ protected:
+  // Twenty seconds of work, with the power read every 50 ms.
+  void run_with(FunctionRef<double(double)> watts_at) {
+    repeat(400, [&] {
+      program.kernel("encode", 25ms);
+      program.kernel("decode", 25ms);
+      const double noise = static_cast<double>(random() % 11) - 5;
+      program.read(program.device_time(), {{Sensor::power, watts_at(seconds(program.device_time() - Time{})) + noise}});
+    });
+  }
+
+  std::minstd_rand random;
+};
+
+TEST_F(PowerTest, ARegularSwingIsAFindingWithItsFrequency) {
+  run_with([](double time) { return std::fmod(time, 0.8) < 0.6 ? 650 : 250; });
+  ASSERT_THAT(causes(), ElementsAre("power-oscillation"));
+  EXPECT_NEAR(analysis.power_oscillation->frequency_hz, 1.25, 0.01);
+  EXPECT_NEAR(analysis.power_oscillation->high - analysis.power_oscillation->low, 400, 15);
+  EXPECT_THAT(first().summary, HasSubstr(" W at 1.25 Hz"));
+  EXPECT_FALSE(first().speedup);
+}
+
+TEST_F(PowerTest, ShortLullsAreFoundAtTheirOwnRateAndNotAMultiple) {
+  run_with([](double time) { return std::fmod(time, 2) < 1.85 ? 650 : 150; });
+  ASSERT_THAT(causes(), ElementsAre("power-oscillation"));
+  EXPECT_NEAR(analysis.power_oscillation->frequency_hz, 0.5, 0.01);
+}
+
+TEST_F(PowerTest, ARippleIsNoFinding) {
+  run_with([](double time) { return std::fmod(time, 0.8) < 0.6 ? 650 : 530; });
+  EXPECT_THAT(causes(), IsEmpty());
+  EXPECT_TRUE(analysis.power_oscillation);
+}
+
+TEST_F(PowerTest, SwingsThatKeepNoTimeAreNoFinding) {
+  double watts = 650;
+  run_with([&](double) { return watts = random() % 8 == 0 ? 900 - watts : watts; });
+  EXPECT_THAT(causes(), IsEmpty());
+}
+
+TEST_F(PowerTest, OneStepUpIsNoFinding) {
+  run_with([](double time) { return time < 8 ? 100 : 650; });
+  EXPECT_THAT(causes(), IsEmpty());
+}
+
 TEST_F(FindingsTest, AStartOfSecondsIsSlowButRanksAfterTheSteps) {
   program.call("cuModuleLoadData", 8s);
   repeat(kSteps, [&] {

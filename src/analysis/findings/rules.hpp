@@ -58,6 +58,7 @@ std::optional<Finding> straggler(const TracedRun& run);
 
 std::optional<Finding> memory_growth(const Facts& facts);
 std::optional<Finding> throttled(const Facts& facts);
+std::optional<Finding> power_oscillation(const Facts& facts);
 std::optional<Finding> slow_start(const Facts& facts);
 // For a device that was sampled but not traced.
 std::vector<Finding> untraced_findings(const Facts& facts);

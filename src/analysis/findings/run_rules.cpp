@@ -17,6 +17,8 @@ constexpr Duration kFarOffExhaustion = 24h * 30;
 constexpr std::array<std::size_t, 4> kSlowdownBits{3, 5, 6, 7};
 constexpr double kLeastThrottledShare = 0.2;
 constexpr double kMostlyThrottled = 0.8;
+constexpr double kLeastSwingWatts = 50;
+constexpr double kLeastSwingShare = 0.25;  // of the power at the top of the swing
 // An interpreter and its imports alone take several seconds, before the first call to a driver.
 constexpr Duration kSlowFromLaunch = 15s;
 constexpr Duration kSlowFromFirstCall = 5s;
@@ -154,6 +156,24 @@ std::optional<Finding> throttled(const Facts& facts) {
   if (const auto heat = mean_of(judged, Sensor::temperature))
     finding.evidence.push_back(fmt::format("it ran at {:.0f} C", *heat));
   finding.advice = "Check the card's cooling and its power supply, or move the job to another GPU.";
+  return finding;
+}
+
+std::optional<Finding> power_oscillation(const Facts& facts) {
+  if (!facts.power_oscillation || !facts.judged) return std::nullopt;
+  const Oscillation& power = *facts.power_oscillation;
+  const double swing = power.high - power.low;
+  if (swing < kLeastSwingWatts || swing < kLeastSwingShare * power.high) return std::nullopt;
+
+  Finding finding{.cause = Cause::power_oscillation, .device = facts.judged->device, .example = power.example};
+  finding.summary = fmt::format("The GPU's power swings by {:.0f} W at {:.3g} Hz.", swing, power.frequency_hz);
+  finding.evidence.push_back(fmt::format("it went between {:.0f} W and {:.0f} W every {}, for {:.0f} cycles", power.low,
+                                         power.high, format_duration(power.period()), power.cycles));
+  if (facts.steps && std::abs(fraction(facts.steps->times.median, power.period()) - 1) < 0.1)
+    finding.evidence.emplace_back("that is once in each step");
+  finding.advice =
+      "This costs no speed, but many GPUs that swing in step strain power supplies and the grid. Fill the lulls by "
+      "overlapping loading and communication with compute, or lower the peaks with a power limit.";
   return finding;
 }
 

@@ -155,8 +155,8 @@ Band occupied_band(const Density& signal, const Density& noise, const Band& band
 
 std::vector<double> noise_shelves(const Density& density) {
   constexpr double kLowEnd = 0.06;
-  constexpr double kLeastShelfShare = 0.12;
-  constexpr double kShelfSpread = 1.6;
+  constexpr double kLeastShelfShare = 0.11;
+  constexpr double kShelfSpread = 2.5;
   constexpr double kShelfGap = 3;
   const std::size_t width = std::clamp<std::size_t>(whole(400 / density.averages), 1, density.bins.size() / 16 + 1);
   Wave sorted = moving_mean(density.bins, width);
@@ -177,7 +177,7 @@ std::vector<double> noise_shelves(const Density& density) {
       ++at;
       continue;
     }
-    const auto top = end_of(*at * kShelfSpread * kShelfSpread);
+    const auto top = end_of(*at * kShelfSpread * 1.6);
     shelves.push_back(*(at + (top - at) / 2));
     at = end_of(shelves.back() * kShelfGap);
   }

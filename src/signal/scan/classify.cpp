@@ -14,7 +14,10 @@ constexpr double kSureDeviations = 5;
 constexpr double kLeastCarrierShare = 0.2;
 constexpr double kFaintestModulation = 0.003;  // of the carrier's power; real oscillators have as much
 constexpr double kLeastConstellationEvidence = 4;
+// A receiver that clips leaves four fifths of a carrier in its line, and harmonics that can pass for keying.
+constexpr double kClippedCarrierShare = 0.72;
 constexpr double kLeastRealness = 0.8;
+constexpr double kLeastFskIndex = 0.2;
 // Envelope kurtosis. Filtered PSK starts near 1.15, and the tones of real FSK are not equally strong.
 constexpr double kMostForFm = 1.16;
 constexpr double kMostForFsk = 1.45;
@@ -85,6 +88,7 @@ class Classifier {
       along[at] = sample.real();
       across[at] = sample.imag();
     }
+    carrier_share_ = mean_power(moving_mean(turned, whole(10 / core_.width))) / power_;
     const double carrier_power = mean(along) * mean(along);
     const bool stands_out = carrier_power * std::min(core_.independent(), 96.0) > 12 * (power_ - carrier_power);
     if (carrier_power < kLeastCarrierShare * (power_ - noise_) || !stands_out) return std::nullopt;
@@ -94,7 +98,8 @@ class Classifier {
     const double chance = kSureDeviations * rest / std::sqrt(0.7 * core_.independent());
     const double faint = kFaintestModulation * carrier_power;
     std::optional<Verdict> verdict;
-    if (std::abs(more_along) < std::max(chance, faint) && rest < 2 * noise_ + 0.1 * carrier_power) {
+    if (std::abs(more_along) < std::max(chance, faint) &&
+        rest < std::min(2 * noise_ + 0.1 * carrier_power, 2 * carrier_power)) {
       verdict = {Modulation::cw, 0.95 * logistic(std::log2(carrier_power / std::max(rest, faint)))};
     } else if (more_along > std::max(chance, faint) && variance(across) - noise_ / 2 < 0.35 * more_along) {
       const auto keying = find_keying(along);
@@ -109,17 +114,23 @@ class Classifier {
     return {fit.modulation, fit.confidence, linear_->rate * core_.rate};
   }
   bool has_constellation() const {
-    return linear_ && linear_->constellation.evidence > kLeastConstellationEvidence &&
+    if (!linear_) return false;
+    const Modulation modulation = linear_->constellation.modulation;
+    const bool has_levels =
+        modulation == Modulation::ask || modulation == Modulation::qam16 || modulation == Modulation::qam64;
+    return (!has_levels || unevenness() > kMostForFm) &&
+           linear_->constellation.evidence > kLeastConstellationEvidence &&
            linear_->constellation.evidence + linear_->clock_evidence > kSureEvidence;
   }
 
   // FSK's phase can fall on a constellation too: one that turns with each symbol, or that the signal leaves in between.
   std::optional<Verdict> linear() {
+    if (carrier_share_ > kClippedCarrierShare) return std::nullopt;
     linear_ = fit_linear(level_, views_.main_width);
     if (!has_constellation()) return std::nullopt;
     const ConstellationFit& fit = linear_->constellation;
-    const bool turns = fit.symmetry < 8 && std::abs(fit.offset * fit.symmetry) > 0.35;
-    if (fit.symmetry == 2 ? turns || linear_->realness < kLeastRealness : turns && unevenness() < kMostForFm)
+    const bool turns = fit.symmetry == 4 && std::abs(fit.offset * fit.symmetry) > 0.35;
+    if (fit.symmetry == 2 ? linear_->realness < kLeastRealness : turns && unevenness() < kMostForFm)
       return std::nullopt;
     Verdict verdict = linear_verdict();
     if (!turns && fit.symmetry < 8) verdict.carrier = core_.source_frequency(fit.offset * linear_->rate);
@@ -134,9 +145,12 @@ class Classifier {
       const Complex step = level_[at] * std::conj(level_[at - 1]);
       frequency[at] = step.imag() / (std::abs(step) + 0.5F);
     }
-    if (const auto keying = find_keying(frequency)) {
+    const auto keying = find_keying(frequency);
+    // The waveform is near two thirds of the phase step, and a symbol moves the phase by pi times the index.
+    if (keying && 1.5 * std::sqrt(variance(frequency)) / keying->rate > kLeastFskIndex * std::numbers::pi) {
       Verdict verdict = keyed(Modulation::fsk, *keying, core_);
-      verdict.confidence *= logistic((kMostForFsk - unevenness()) * 12);
+      verdict.confidence *=
+          logistic((kMostForFsk - unevenness()) * 12) * (carrier_share_ > kClippedCarrierShare ? 0.45 : 1);
       return verdict;
     }
     if (!has_constellation()) return std::nullopt;
@@ -168,7 +182,9 @@ class Classifier {
 
   std::optional<Verdict> unknown() {
     Verdict verdict;
-    if (linear_ && linear_->clock_evidence > kSureEvidence) verdict.symbol_rate = linear_->rate * core_.rate;
+    // In a short burst, a preamble makes stronger lines than the clock does.
+    if (linear_ && linear_->clock_evidence > kSureEvidence && core_.independent() > 1000)
+      verdict.symbol_rate = linear_->rate * core_.rate;
     verdict.is_noise_like = !verdict.symbol_rate && steadiness() < kSureDeviations + 1;
     return verdict;
   }
@@ -179,6 +195,7 @@ class Classifier {
   double noise_;
   Iq level_;
   double raw_kurtosis_;
+  double carrier_share_ = 0;  // of the power, close to the highest line
   std::optional<LinearFit> linear_;
 };
 

@@ -13,6 +13,9 @@ namespace {
 constexpr std::size_t kDriftBlock = 128;
 // Searching for the carrier gains this much on any symbols.
 constexpr double kSearchEvidence = 8;
+// Following the highest line from block to block lines up noise too, but only to about half of this.
+constexpr double kLeastDriftingAlignment = 0.4;
+constexpr double kMostInTones = 0.65;
 
 // A grid of so many levels on I and on Q, or for 8PSK a circle.
 struct Shape {
@@ -55,7 +58,7 @@ double axis_likelihood(const Histogram& values, int levels, double half_step, do
     double density = 0;
     for (int level = 1 - levels; level < levels; level += 2)
       density += std::exp(-std::pow(value - level * half_step, 2) / noise);
-    return std::log(density / (levels * std::sqrt(std::numbers::pi * noise)) + 1e-4);
+    return std::log(density / (levels * std::sqrt(std::numbers::pi * noise)) + 1e-4) - 8e-4;
   });
 }
 
@@ -190,20 +193,33 @@ double alignment(IqView symbols, int symmetry) {
   return mean(real_parts(raised(symbols, symmetry))) * (symmetry == 4 ? -1 : 1);
 }
 
+// A likelihood also rewards a shape for suiting the symbols' sizes. This is the evidence of their phases alone. Data
+// that never change, or only alternate, are tones, which fit any constellation.
+double phase_evidence(IqView symbols, int symmetry) {
+  Wave bins = powers(padded_transform(symbols, 0));
+  std::sort(bins.rbegin(), bins.rend());
+  const WaveView highest = WaveView{bins}.first(std::min<std::size_t>(bins.size() / 16, 24));
+  if (mean(highest) * length_of(highest) > kMostInTones * mean(bins) * length_of(bins)) return 0;
+  const Wave aligned = real_parts(raised(symbols, symmetry));
+  const double spread = variance(aligned) + 0.1;
+  return length_of(aligned) * std::pow(mean(aligned), 2) / spread / 4 - std::log(length_of(aligned));
+}
+
 Carried best_carried(IqView symbols, int symmetry) {
   const Carried steady = without_steady_carrier(symbols, symmetry);
   Carried best{upright(steady.symbols, symmetry, 2 * symbols.size()), steady.offset};
   double best_alignment = alignment(best.symbols, symmetry);
-  const auto consider = [&](const Carried& carried, std::size_t window) {
+  const auto consider = [&](const Carried& carried, std::size_t window, double least) {
     Iq turned = upright(carried.symbols, symmetry, window);
     const double aligned = alignment(turned, symmetry);
-    if (aligned <= 1.03 * best_alignment) return;
+    if (aligned <= std::max(1.03 * best_alignment, least)) return;
     best = {std::move(turned), carried.offset};
     best_alignment = aligned;
   };
-  consider(steady, 256);
-  consider(steady, 32);
-  if (symbols.size() >= 4 * kDriftBlock) consider(without_drifting_carrier(symbols, symmetry), 32);
+  consider(steady, 256, 0);
+  consider(steady, 32, 0);
+  if (symbols.size() >= 4 * kDriftBlock)
+    consider(without_drifting_carrier(symbols, symmetry), 32, kLeastDriftingAlignment);
   return best;
 }
 
@@ -228,7 +244,8 @@ ConstellationFit fit_constellation(IqView symbols) {
   // Real symbols are never quite the model's, so the odds are taken at a third of their face value.
   double odds = 0;
   for (const double evidence : evidences) odds += std::exp((evidence - best.evidence) / 3);
-  best.confidence = 1 / odds;
+  best.evidence = std::min(best.evidence, phase_evidence(best.symbols, best.symmetry));
+  best.confidence = logistic(best.evidence / 4) / odds;
   return best;
 }
 

@@ -46,6 +46,11 @@ bool is_tonal(WaveView wave, double rate) {
   return in_lines > kMostTonalShare * variance(slow);
 }
 
+// The beat of faster tones is a line too. Symbols, unlike those tones, outlast a smoothing over half their length.
+bool outlasts_smoothing(WaveView wave, double rate) {
+  return variance(moving_mean(wave, whole(0.5 / rate))) > 0.27 * variance(moving_mean(wave, whole(0.06 / rate)));
+}
+
 bool has_open_eye(WaveView wave, WaveView edges, double rate) {
   const Wave smooth = moving_mean(wave, whole(0.5 / rate));
   Wave at_edges;
@@ -70,6 +75,7 @@ std::optional<Keying> keying_by_clock(WaveView wave) {
     const auto line = fundamental(find_lines(edges, 0.01, 0.42, 12), length_of(edges));
     if (!line || line->evidence <= best_evidence) continue;
     if (!has_open_eye(smooth, edges, line->frequency) || is_tonal(smooth, line->frequency)) continue;
+    if (!outlasts_smoothing(wave, line->frequency / scale)) continue;
     best_evidence = line->evidence;
     best = {line->frequency / scale, logistic((line->evidence - kLeastClockEvidence) / 4)};
   }

@@ -98,6 +98,7 @@ std::optional<LinearFit> fit_linear(IqView samples, double width) {
                      realness_of(matched.symbols, kWindowSymbols);
     }
     best = std::move(fit);
+    if (best->constellation.evidence > kSureEvidence) break;
   }
   return best;
 }

@@ -16,12 +16,10 @@ bool share_a_rate(const Find& a, const Find& b, double tolerance) {
 // A named class beats none. Then the account that explains more, where one from a quiet background counts for more.
 auto rank_of(const Find& find) {
   const bool is_named = !find.is(Modulation::unknown);
-  const int kind = is_psk_or_qam(find.verdict.modulation) && find.verdict.confidence > 0.9 ? 2
-                   : find.origin == Origin::quieting                                       ? 1
-                                                                                           : 0;
+
   const double weight = (find.origin == Origin::steady ? 1 : 1.5) * (find.verdict.symbol_rate ? 1.5 : 1) *
                         (0.1 + find.verdict.confidence);
-  return std::tuple{is_named, kind, weight * find.energy()};
+  return std::tuple{is_named, find.origin == Origin::quieting, weight * find.energy()};
 }
 
 bool is_same_burst(const Find& a, const Find& b) {
@@ -57,9 +55,34 @@ bool goes_on_in(const Find& first, const Find& next) {
   return !minor.verdict.symbol_rate && !major.is(Modulation::unknown) && duration_of(minor) < duration_of(major);
 }
 
+// Audio that holds PSK is not an FM receiver's, and its quiet stretches are no packets.
+bool is_within_psk(const Find& find, const Find& other) {
+  if (find.origin != Origin::quieting || !is_psk_or_qam(other.verdict.modulation) || other.verdict.confidence < 0.9)
+    return false;
+  const auto together = static_cast<double>(find.stretch.overlap(other.stretch));
+  return together >
+         0.7 * (other.is(Modulation::bpsk) ? std::min(duration_of(find), duration_of(other)) : duration_of(other));
+}
+
+// An acknowledgement is too short to show its class, but fills the very band of the packets around it.
+void name_by_likeness(Find& find, const std::vector<Find>& all) {
+  if (!find.is(Modulation::unknown) || duration_of(find) * find.band.width() > 1000) return;
+  const auto like = std::find_if(all.begin(), all.end(), [&](const Find& other) {
+    return other.verdict.confidence > 0.9 &&
+           find.band.overlap(other.band) > 0.9 * std::max(find.band.width(), other.band.width());
+  });
+  if (like == all.end()) return;
+  find.verdict = like->verdict;
+  find.verdict.confidence = 0.5;
+}
+
 }  // namespace
 
 std::vector<Find> reconciled(std::vector<Find> finds) {
+  const std::vector<Find> all = finds;
+  std::erase_if(finds, [&](const Find& find) {
+    return std::any_of(all.begin(), all.end(), [&](const Find& other) { return is_within_psk(find, other); });
+  });
   std::stable_sort(finds.begin(), finds.end(), [](const Find& a, const Find& b) { return rank_of(a) > rank_of(b); });
   std::vector<Find> distinct;
   for (const Find& find : finds) {
@@ -83,6 +106,7 @@ std::vector<Find> reconciled(std::vector<Find> finds) {
     if (find.energy() > begun->energy()) *begun = find;
     begun->stretch = both;
   }
+  for (Find& burst : bursts) name_by_likeness(burst, distinct);
   return bursts;
 }
 

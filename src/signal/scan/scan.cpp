@@ -145,7 +145,7 @@ Result<Scan> scan(const Input& input, const Options& options) {
   if (input.count < kFewestSamples)
     return Error{fmt::format("a scan needs at least {} samples, and there are {}", kFewestSamples, input.count)};
   const std::vector<Part> blocks = blocks_of(input);
-  std::vector<Iq> buffers(std::min(worker_count(blocks.size()), kMostWorkers));
+  std::vector<Iq> buffers(std::min(worker_count(blocks.size(), options.threads), kMostWorkers));
   const std::size_t batch = 4 * buffers.size();
   Scan result;
   std::vector<std::size_t> latest;

@@ -49,6 +49,7 @@ class Model;
 struct Options {
   const Model* model = nullptr;  // classifies in place of the built-in tests
   std::size_t most_bursts = 10'000;
+  std::size_t threads = 0;  // 0 is one for each core, up to what the bound on memory allows
   // Gets the share that is done, on the calling thread. Returning false ends the scan with an error.
   std::function<bool(double)> progress;
 };

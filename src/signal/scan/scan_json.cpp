@@ -5,8 +5,12 @@
 namespace warpglass::scan {
 
 void write_scan(JsonWriter& json, const Scan& scan, const Scale& scale) {
-  const double rate = scale.sample_rate_hz.value_or(1);
   json.field("sample_rate_hz", scale.sample_rate_hz);
+  write_bursts(json, scan, scale);
+}
+
+void write_bursts(JsonWriter& json, const Scan& scan, const Scale& scale) {
+  const double rate = scale.sample_rate_hz.value_or(1);
   json.field("complete", scan.is_complete);
   json.objects("bursts", scan.bursts, [&](const Burst& burst) {
     const auto seconds_of = [&](std::int64_t samples) {

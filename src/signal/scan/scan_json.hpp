@@ -13,5 +13,7 @@ struct Scale {
 
 // The members of `signal scan --json`, into an object that is open.
 void write_scan(JsonWriter& json, const Scan& scan, const Scale& scale);
+// The same without "sample_rate_hz".
+void write_bursts(JsonWriter& json, const Scan& scan, const Scale& scale);
 
 }  // namespace warpglass::scan

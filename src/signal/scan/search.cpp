@@ -12,6 +12,7 @@ constexpr std::size_t kMostBands = 48;
 constexpr double kFaintestPart = 1e-3;  // of the strongest band's power, for a band to be part of the same signal
 // A steady line with less than this share of all the noise's power is taken for one of the receiver's own.
 constexpr double kFaintestSteadyLine = 0.1;
+constexpr double kLongestClick = 48;  // in independent samples
 constexpr int kSearchRounds = 3;
 
 using Finds = std::vector<Find>;
@@ -107,7 +108,10 @@ Finds transient_finds(const Block& block, const Activity& activity) {
         find.stretch.first < block.fft_size || find.stretch.end + block.fft_size > block.samples.size();
     const double rise = 1 + find.power / (find.noise * find.band.width());
     const double independent = std::max(static_cast<double>(find.stretch.size()) * find.band.width() / 2, 1.0);
-    return (find.verdict.is_noise_like && (block.is_real || is_open_ended)) || rise < chance_level(independent, 7);
+    const bool is_crackle = find.verdict.is_noise_like && independent < 20 * kLongestClick && rise < 5;
+    const bool is_click = find.is(Modulation::unknown) && (independent < kLongestClick || is_crackle);
+    return is_click || (find.verdict.is_noise_like && (block.is_real || is_open_ended)) ||
+           rise < chance_level(independent, 7);
   });
   return all;
 }
