@@ -33,7 +33,8 @@ constexpr auto kVocabularies = std::to_array<Vocabulary>({
      " volume vol volumen volumes volumi wolumen hacim hac volym volumefrom stück stücke stuecke 成交量 交易量 出来高 "
      "거래량 Объём Объем объём объем "},
     {PriceRole::open, 0,
-     " open opening first erster eröffnung eroeffnung eröffnungskurs ouverture ouv apertura abertura otwarcie açılış "
+     " open opening first erster eröffn eröffnung eroeffnung eröffnungskurs ouverture ouv apertura abertura otwarcie "
+     "açılış "
      "Öppning 开盘 开盘价 開盤價 始値 시가 Откр Открытие "},
     {PriceRole::high, 0,
      " high highest max maximum hoch höchst höchstkurs tageshoch haut máximo máxima máx maximo massimo hoog najwyzszy "

@@ -134,6 +134,8 @@ Status Grid::fill(std::string_view text, char separator, std::size_t most_rows) 
     // A spreadsheet that expects another separator saves each row as one quoted cell.
     if (cells.size() == 1 && contains(cells[0], {&separator, 1}))
       split_csv_row(std::string(cells[0]), separator, cells);
+    // One that expects semicolons pads each row with them.
+    if (separator == ',') cells.back().erase(cells.back().find_last_not_of(';') + 1);
     if (separator == ' ') std::erase_if(cells, [](const std::string& cell) { return trimmed(cell).empty(); });
     add_row(cells, line);
     line += lines;

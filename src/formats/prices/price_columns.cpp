@@ -118,10 +118,16 @@ Status find_unnamed(const Sheet& sheet, const TimeColumn& times, std::vector<std
                        [&](PriceRole role) { return !found[role] || found[role] == inferred[role]; });
   };
   auto inferred = infer_price_columns(sheet, times, among, mark);
+  // Values tell the open from the close less surely than a name does.
+  if (inferred && !agrees(*inferred)) std::swap((*inferred)[PriceRole::open], (*inferred)[PriceRole::close]);
   if (inferred && agrees(*inferred)) {
     if (found[PriceRole::volume]) (*inferred)[PriceRole::volume] = found[PriceRole::volume];
     found = *inferred;
     const auto places = std::span{found.places}.first(kPriceRoles.size());
+    const std::size_t next = **std::max_element(places.begin(), places.end()) + 1;
+    if (!found[PriceRole::volume] && next + 1 == sheet.columns.size() && sheet.columns[next].name.empty() &&
+        sheet.grid.cell(sheet.rows.front(), next) == "0")
+      found[PriceRole::volume] = next;
     if (!std::is_sorted(places.begin(), places.end())) {
       notes.push_back({fmt::format("going by their values, the open, high, low and close are columns {}, {}, {} and {}",
                                    *places[0] + 1, *places[1] + 1, *places[2] + 1, *places[3] + 1),

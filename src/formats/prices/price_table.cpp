@@ -104,9 +104,10 @@ class RowReader {
   Status check_width(std::uint32_t row) const {
     std::size_t needed = 0;
     for (const auto& place : std::span{columns_.places}.first(4)) needed = std::max(needed, place.value_or(0) + 1);
-    const std::size_t cells =
-        sheet_.grid.width(row) > sheet_.usual_width ? sheet_.grid.width(row) : sheet_.grid.written_width(row);
-    if (cells >= needed && sheet_.grid.width(row) <= sheet_.usual_width) return {};
+    // A remark beside the table stands clear of it. Cells that run on come from a separator inside a number.
+    const bool runs_on = !sheet_.grid.cell(row, sheet_.usual_width).empty();
+    const std::size_t cells = sheet_.grid.written_width(row);
+    if (cells >= needed && !runs_on) return {};
     return Error{fmt::format("it has {}, where the table has {}",
                              count_of(static_cast<std::int64_t>(cells), "cell", "cells"), sheet_.usual_width)};
   }
@@ -205,6 +206,15 @@ Result<PriceTable> parse_price_table(std::string_view text, const PriceOptions& 
   if (!columns) return columns.error();
   RowReader{*sheet, *times, *columns}.read_into(table);
   if (table.candles.empty()) return Error{"no row gives a candle; " + table.faults.front().summary()};
+  const auto is_mostly_inconsistent = [&](const FaultyRows& rows) {
+    return rows.fault == RowFault::inconsistent && 2 * rows.lines.size() > table.candles.size();
+  };
+  if (sheet->header_width > 0 && sheet->header_width < sheet->usual_width &&
+      std::any_of(table.faults.begin(), table.faults.end(), is_mostly_inconsistent)) {
+    return Error{fmt::format("the header has {} cells and the rows have {}, so the numbers seem to hold the separator",
+                             sheet->header_width, sheet->usual_width),
+                 "save it with semicolons, or with the numbers in quotation marks"};
+  }
   return table;
 }
 

@@ -259,6 +259,10 @@ TEST(PriceTable, TellsUnnamedColumnsByTheirValues) {
   EXPECT_THAT(read("x,2024-01-30,7,1,2\n", {.columns = must(parse_price_roles("skip,date,volume,open,close"))}),
               ElementsAre("2024-01-30T00:00:00Z 1 2 1 2 7"));
   EXPECT_THAT(read("Date,Open,Low,Close\n2024-01-30,1,,2\n"), ElementsAre("2024-01-30T00:00:00Z 1 2 1 2 nan"));
+  EXPECT_THAT(read("Date,Last,Avaus,High,Low;;\n2024-01-30,2,1,3,0.5,,a remark;;\n"),
+              ElementsAre("2024-01-30T00:00:00Z 1 3 0.5 2 nan"));
+  EXPECT_THAT(read("20240130 170000;1;3;1;2;0\n"), ElementsAre("2024-01-30T17:00:00Z 1 3 1 2 0"));
+  EXPECT_THAT(read("Day,Month,Year,Close\n30,1,2024,2\n"), ElementsAre("2024-01-30T00:00:00Z 2 2 2 2 nan"));
   EXPECT_THAT(read("observation_date,DGS10\n2024-01-30,4.06\n"),
               ElementsAre("2024-01-30T00:00:00Z 4.06 4.06 4.06 4.06 nan"));
 }
@@ -273,6 +277,7 @@ TEST(PriceTable, SaysWhyItCannotRead) {
            {"Date,Close\n2024-01-30,x\n", "the close is \"x\""},
            {"Date,Volume\n2024-01-30,5\n", "no column holds prices"},
            {"time,close\n1.63797E+12,1\n1.63797E+12,2\n", "lost their last digits"},
+           {"Date,Open,High,Low,Close\n2024-01-30,1,5,3,5,1,2,2,5\n", "seem to hold the separator"},
            {"PK\3\4", "save"},
            {"<!DOCTYPE html>", "HTML"},
            {std::string("\x89PNG\0\0\0", 7), "binary"},

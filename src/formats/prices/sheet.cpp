@@ -89,6 +89,7 @@ void name_columns(Sheet& sheet, const HeaderPlace& place) {
       (meaning_of_column(grid.cell(row, 0)).role < PriceRole::date ||
        (!read_written_time(grid.cell(place.first_data, 0)) && read_written_time(grid.cell(place.first_data, 1))));
   const std::size_t shift = lacks_first ? 1 : 0;
+  sheet.header_width = grid.written_width(row) + shift;
   sheet.usual_width = std::max(sheet.usual_width, grid.written_width(row));
   sheet.columns.resize(sheet.usual_width);
   for (std::size_t column = 0; column < grid.width(row); ++column)

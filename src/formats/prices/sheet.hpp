@@ -19,6 +19,7 @@ struct Sheet {
   std::vector<SheetColumn> columns;
   std::vector<std::uint32_t> rows;  // of data, in the grid
   std::size_t usual_width = 0;      // no good row has more cells
+  std::size_t header_width = 0;
   std::string symbol;
 
   // The first rows, which are enough to tell what a column holds.

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "base/decimal.hpp"
+#include "base/text.hpp"
 #include "formats/prices/date_order.hpp"
 
 namespace warpglass::formats {
@@ -65,7 +66,7 @@ std::optional<WallTime> numbered_time(std::string_view cell, Numbering numbering
     return is_within_years(time) ? std::optional{time} : std::nullopt;
   }
   if (plain->ends_with(".0")) plain->resize(plain->size() - 2);
-  const auto time = read_compact_time(numbering == Numbering::year ? *plain + "0101" : *plain);
+  const auto time = read_compact_time(*plain);
   return time ? time->instant(DateOrder::ymd) : std::nullopt;
 }
 
@@ -164,6 +165,17 @@ std::optional<std::pair<std::size_t, ClockForm>> find_clock(const Sheet& sheet, 
   return std::nullopt;
 }
 
+// For a table whose year, month and perhaps day have a column each.
+std::optional<WallTime> time_in_parts(const Sheet& sheet, std::uint32_t row, std::size_t year_column) {
+  std::string text{sheet.grid.cell(row, year_column)};
+  for (const char* part : {"month", "day"}) {
+    const auto column = std::find_if(sheet.columns.begin(), sheet.columns.end(),
+                                     [&](const SheetColumn& each) { return lowercased(each.name) == part; });
+    (text += "-") += column == sheet.columns.end() ? "1" : sheet.grid.cell(row, column - sheet.columns.begin());
+  }
+  return parse_unambiguous_time(text);
+}
+
 Error no_times(const Sheet& sheet) {
   const std::uint32_t row = sheet.rows.front();
   for (std::size_t column = 0; column < sheet.columns.size(); ++column) {
@@ -221,6 +233,7 @@ Result<TimeColumn> read_time_column(const Sheet& sheet, const PriceOptions& opti
     const std::uint32_t row = sheet.rows[at];
     auto time = written[at] ? written[at]->instant(*order)
                             : numbered_time(sheet.grid.cell(row, dates->column), dates->numbering);
+    if (!written[at] && dates->numbering == Numbering::year) time = time_in_parts(sheet, row, dates->column);
     TimeOfDay of_day = written[at] ? written[at]->clock : TimeOfDay{};
     const bool is_bare_day = time && !of_day.offset && time->time_since_epoch() % std::chrono::days{1} == Duration{};
     if (clock && is_bare_day) {
