@@ -11,7 +11,7 @@ MODELS = {"small": "six dense layers", "transformer": "a 6-layer transformer"}
 
 def run(warpglass: Path, data: Path | None, scratch: Path) -> list[Row]:
     def recorded(*command: str | Path) -> list[float]:
-        words = [warpglass, "run", "-o", scratch / "hooks.warp", "--", *command]
+        words: list[str | Path] = [warpglass, "run", "-o", scratch / "hooks.warp", "--", *command]
         return [float(word) for word in subprocess.check_output(words, stderr=subprocess.DEVNULL).split()]
 
     range_cost = warpglass.parents[1] / "bench/range_cost"

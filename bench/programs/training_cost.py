@@ -7,7 +7,6 @@ import itertools
 import statistics
 import sys
 import time
-from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -59,7 +58,7 @@ def main() -> None:
             hook.remove()
 
     times: dict[Any, list[float]] = {way: [] for way in (step, watched, by_hand)}
-    turns: list[Callable[[], object]] = [step, watched] * 4 + [by_hand]
+    turns: list[Any] = [step, watched] * 4 + [by_hand]
     # Its share is of the whole program's time, of which the watched steps are only a part.
     _watcher._SHARE_OF_TIME *= turns.count(watched) / len(turns)
     end = time.monotonic() + SECONDS

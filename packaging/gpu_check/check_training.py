@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from bundle import HAS_TORCH, NO_TORCH, Bundle, counts_in
+from bundle import HAS_TORCH, NO_TORCH, Bundle, Words, counts_in
 from table import Row
 
 
@@ -14,7 +14,8 @@ def check_hold(bundle: Bundle) -> Iterator[Row]:
     command = bundle.workload("training", "--steps", "30")
     _, plain = bundle.record("unheld", command)
     path = bundle.scratch / "held.warp"
-    words = [bundle.warpglass, "run", "-o", path, "--break", "duration > 100us and blocks > 0", "--", *command]
+    rule = "duration > 100us and blocks > 0"
+    words: Words = [bundle.warpglass, "run", "-o", path, "--break", rule, "--", *command]
     try:
         told = subprocess.run(words, capture_output=True, text=True, timeout=60, check=False).stderr
     except subprocess.TimeoutExpired:

@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/numbers.hpp"
 #include "base/units.hpp"
+#include "model/held_range.hpp"
 
 namespace warpglass {
 namespace {
@@ -44,9 +47,14 @@ Caveat early_work(const DeviceTotals& device) {
                       label_of(device), count_of(device.early_work, "operation", "operations"))};
 }
 
-Caveat sampled_windows(const DeviceTotals& device) {
+Caveat sampled_windows(const DeviceTotals& device, bool was_held) {
   const double traced = device.traced_share();
   if (traced <= 0 || traced > kNearlyAllTraced) return {};
+  if (was_held) {
+    return {CaveatKind::sampled_windows, std::ssize(device.coverage.blind.ranges()),
+            fmt::format("{} was traced for {} of the run. Time at a breakpoint's hold counts as unknown, not as idle.",
+                        label_of(device), format_percent(traced))};
+  }
   return {CaveatKind::sampled_windows, std::ssize(device.coverage.blind.ranges()),
           fmt::format("{} was traced for {} of the run, and every count and total is of that part. Scaled to the whole "
                       "run, an estimate: {} kernels and {} of work.",
@@ -65,9 +73,11 @@ Caveat ranges_left_out(std::int64_t count) {
 std::vector<Caveat> caveats_of(const Totals& totals, const KernelFacts& kernels) {
   std::vector<Caveat> caveats{missing_graph_work(totals.graph_launches), overruns(kernels),
                               doubtful_bytes(totals.copies), ranges_left_out(totals.ranges_left_out)};
+  const bool was_held = std::any_of(totals.ranges.begin(), totals.ranges.end(),
+                                    [](const RangeTotals& range) { return range.name == kHeldRange; });
   for (const DeviceTotals& device : totals.devices) {
     caveats.push_back(early_work(device));
-    caveats.push_back(sampled_windows(device));
+    caveats.push_back(sampled_windows(device, was_held));
   }
   std::erase_if(caveats, [](const Caveat& caveat) { return caveat.count == 0; });
   return caveats;

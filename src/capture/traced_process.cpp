@@ -4,6 +4,7 @@
 
 #include "base/demangle.hpp"
 #include "base/text.hpp"
+#include "model/held_range.hpp"
 
 namespace warpglass {
 namespace {
@@ -309,7 +310,7 @@ void TracedProcess::take(const wire::Held& record, std::string_view text) {
 
 void TracedProcess::take(const wire::Released& record, std::string_view) {
   const Time time = time_of(record.time);
-  if (held_ && coverage_ && is_tracing_) coverage_->resume(time);
+  if (held_ && coverage_ && is_tracing_.value_or(false)) coverage_->resume(time);
   end_hold(time);
   hold_ = {.releases_by_signal = hold_.releases_by_signal + record.is_by_signal};
 }

@@ -29,8 +29,6 @@ struct CaptureContext {
   std::int64_t launches = 0;  // of kernels, copies and sets, so far
 };
 
-inline constexpr std::string_view kHeldRange = "held by warpglass";
-
 // What a tracer has said of its holds.
 struct HoldReport {
   std::uint32_t round = 0;  // at which a thread has stopped; 0 while none has
@@ -51,6 +49,8 @@ class TracedProcess {
   // Null until a tracer of device work has started, or failed to.
   CoverageWriter* coverage() { return coverage_ ? &*coverage_ : nullptr; }
   TrainingWriter& training() { return training_; }
+  // As the tracer last said, if it has.
+  std::optional<bool> is_tracing() const { return is_tracing_; }
   const HoldReport& hold() const { return hold_; }
   // A kernel's name as the compiler wrote it. Empty unless it is CUDA's.
   std::string cuda_symbol(const Span& kernel) const;
@@ -115,7 +115,7 @@ class TracedProcess {
   SourceId source_{};
   std::optional<CoverageWriter> coverage_;
   TrainingWriter training_{context_.sink, process_};
-  bool is_tracing_ = false;
+  std::optional<bool> is_tracing_;
   HoldReport hold_;
   std::optional<Span> held_;  // from the first stop, through any steps
   std::string cupti_path_;

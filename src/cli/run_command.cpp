@@ -58,6 +58,7 @@ class RunCommand final : public Command {
       if (const Status status = show_recorded(recorded); !status) warn(status.error());
     });
     if (ending && served_ && keeps_serving_) serve_on();
+    if (served_) served_->feed().hang_up();
     if (ending) end_like(*ending);
     remark("error", ending.error().error);
     return ending.error().status;

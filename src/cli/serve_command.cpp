@@ -88,7 +88,7 @@ class ServeCommand final : public Command {
   std::vector<Option> machine_settings() {
     FlightOptions& flight = options_.watch.flight;
     std::vector<Option> all{
-        history_option(options_.history_bytes, "32MiB"),
+        history_option(options_.history_bytes, "16MiB"),
         flag("--dcgm-names", "Add dcgm-exporter's metrics, for the dashboards made for it", options_.has_dcgm_names),
         option("--period", "TIME", "Between readings of the fastest sensors (100ms)", options_.period,
                duration_between(100ms, 10s)),

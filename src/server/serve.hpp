@@ -14,7 +14,7 @@ struct ServeOptions {
   Duration period = std::chrono::milliseconds{100};
   bool has_counters = true;
   std::optional<gid_t> counter_group = group_from_environment();
-  std::int64_t history_bytes = 32 << 20;
+  std::int64_t history_bytes = 16 << 20;
   WatchOptions watch;
 };
 

@@ -36,6 +36,7 @@ class NoPage(Case):
         self.assertIn("was hit 250 times", told)
         self.assertEqual(total(report, "kernels"), 255)
         self.assertGreater(total(report, "unknown_us"), 0)
+        self.assertNotIn("Scaled to the whole", told)
 
     def test_a_line_is_found_in_an_unchanged_stack_and_a_missing_value_is_named(self):
         (self.folder / "train.py").write_text(LOOP)

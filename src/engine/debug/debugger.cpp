@@ -52,7 +52,8 @@ std::vector<Debugger::Tracer> Debugger::tracers() const {
   for (Tap* tap : taps_) {
     if (!tap->receiver()) continue;
     tap->receiver()->for_each_tracer([&](const TracedProcess& process, const wire::Orders& orders) {
-      all.push_back({tap->catalog().processes[process.id()].pid, tap, &process, orders.mode == wire::Mode::tracing});
+      const bool is_traced = process.is_tracing().value_or(orders.mode == wire::Mode::tracing);
+      all.push_back({tap->catalog().processes[process.id()].pid, tap, &process, is_traced});
     });
   }
   return all;

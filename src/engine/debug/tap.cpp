@@ -5,6 +5,7 @@
 #include "base/api_calls.hpp"
 #include "base/proc.hpp"
 #include "engine/debug/debugger.hpp"
+#include "model/held_range.hpp"
 #include "model/training.hpp"
 
 namespace warpglass::debug {
