@@ -60,18 +60,23 @@ class Measurement:
         if (values := local_part(output)) is not None:
             self._add(layer.name, "activation_rms", values, 1 / values.numel())
 
-    def before_update(self, layers: list[Layer]) -> None:
+    def add_gradients(self, layers: list[Layer]) -> None:
         counted: set[int] = set()  # layers may share a parameter
+        for layer in layers:
+            for parameter in layer.parameters():
+                if (gradient := local_part(parameter.grad)) is None:
+                    continue
+                norm = self._add(layer.name, "gradient_norm", gradient)
+                if id(parameter) not in counted:
+                    counted.add(id(parameter))
+                    self._terms.append(_Term("", "gradient_norm", norm, 1))
+
+    def before_update(self, layers: list[Layer]) -> None:
         for layer in layers:
             for parameter in layer.parameters():
                 if (weights := local_part(parameter)) is None:
                     continue
                 self._add(layer.name, "weight_norm", weights)
-                if (gradient := local_part(parameter.grad)) is not None:
-                    norm = self._add(layer.name, "gradient_norm", gradient)
-                    if id(parameter) not in counted:
-                        counted.add(id(parameter))
-                        self._terms.append(_Term("", "gradient_norm", norm, 1))
                 if parameter.requires_grad and (sample := _sample_of(weights)) is not None:
                     self._samples.append((layer.name, parameter, sample.clone(), weights.numel() / sample.numel()))
 

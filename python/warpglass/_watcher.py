@@ -25,6 +25,11 @@ def _uses_compiler() -> bool:
     return getattr(sys.modules.get("torch._dynamo.convert_frame"), "FRAME_COUNTER", 0) > 0
 
 
+def _has_closure(positional: tuple[Any, ...], named: dict[str, Any]) -> bool:
+    """Then the forward and backward passes run within the step, as under Lightning."""
+    return any(map(callable, (*positional, named.get("closure"))))
+
+
 class Watcher:
     def __init__(self, recorder: _recorder.Recorder, model: Any, optimizer: Any, number: int) -> None:
         self.number = number
@@ -105,19 +110,24 @@ class Watcher:
             self._layers = [*wiring.order.values(), *(each for each in self._layers if each.name not in wiring.order)]
             self._describe()
 
-    def _before_step(self, *_: Any) -> None:
-        if self._measurement:
-            self._end_forward()
-            start = time.perf_counter()
-            self._measurement.before_update(self._layers)
-            self._cost += time.perf_counter() - start
+    def _before_step(self, _: Any, positional: tuple[Any, ...], named: dict[str, Any]) -> None:
+        if not self._measurement:
+            return
+        start = time.perf_counter()
+        self._measurement.before_update(self._layers)
+        if not _has_closure(positional, named):
+            self._measurement.add_gradients(self._layers)
+        self._cost += time.perf_counter() - start
 
-    def _after_step(self, optimizer: Any, *_: Any) -> None:
+    def _after_step(self, optimizer: Any, positional: tuple[Any, ...], named: dict[str, Any]) -> None:
         self._steps += 1
         if measurement := self._measurement:
             self._measurement = None
             self._remove_before_step_hook()
+            self._end_forward()
             start, time_ns, recorder = time.perf_counter(), time.monotonic_ns(), self._recorder
+            if _has_closure(positional, named):
+                measurement.add_gradients(self._layers)
             measurement.after_update(lambda series: recorder.log(series, time_ns))
             end = time.perf_counter()
             self._next_measurement = end + (self._cost + end - start + measurement.device_seconds) / _SHARE_OF_TIME

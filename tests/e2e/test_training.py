@@ -141,3 +141,9 @@ class Watch(Case):
         self.record([PYTHON, WATCHED, "on_device"])
         series = series_of(self)
         self.assertEqual((series["loss"], series["accuracy"], series["step"]), ([1.5, 2.5], [5], [1, 2, 3]))
+
+    def test_sees_the_passes_that_run_in_a_closure(self):
+        self.record([PYTHON, WATCHED, "closure"])
+        series = series_of(self)
+        self.assertAlmostEqual(series["gradient_norm"][0], float(self.output.stdout), places=4)
+        self.assertEqual(len(series["layer/Linear/activation_rms"]), 1)

@@ -57,6 +57,17 @@ def known():
     print(json.dumps(values))
 
 
+def closure():
+    """Prints the norm of the second step's gradient, which is made within that step."""
+    model = torch.nn.Linear(4, 4, bias=False)
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.1)
+    warpglass.watch(model, optimizer)
+    for _ in range(2):
+        optimizer.zero_grad()
+        optimizer.step(closure=lambda: model(torch.randn(2, 4)).square().sum().backward())
+    print(model.weight.grad.norm().item())
+
+
 class Awkward(torch.nn.Module):
     def __init__(self):
         super().__init__()
