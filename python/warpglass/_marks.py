@@ -78,7 +78,7 @@ def log_values(recorder: _recorder.Recorder, values: Mapping[str, SupportsFloat]
     on_device: dict[str, SupportsFloat] = {}
     for name, value in values.items():
         try:
-            number = _readback.host_number(value)
+            number = value if type(value) is float else _readback.host_number(value)
         except Exception as error:
             recorder.notice(f"warpglass.log left out '{name}': {error}")
         else:

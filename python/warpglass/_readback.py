@@ -53,9 +53,11 @@ def host_number(value: Any) -> float | None:
     if isinstance(value, _PLAIN_NUMBERS):
         return float(value)
     if is_tensor(value):
+        if value.is_cpu:
+            return float(value.item())
         if value.numel() != 1:
             raise Unreadable("it has more than one element, or none")
-        return float(value.item()) if value.is_cpu else None
+        return None
     if hasattr(value, "copy_to_host_async"):  # JAX
         return None
     if hasattr(value, "__cuda_array_interface__") or hasattr(value, "backing_device"):  # CuPy, Numba, TensorFlow

@@ -16,6 +16,7 @@ from . import _layers, _marks, _readback, _recorder
 from ._measurement import Measurement
 
 _SHARE_OF_TIME = 0.004
+_MOST_GROUPS = 8
 # A pass that goes on for longer is not of this model, or not of its training.
 _MOST_CALLS_PER_MODULE = 8
 
@@ -36,9 +37,11 @@ class Watcher:
         self._recorder = recorder
         self._model = model
         self._prefix = "" if number == 1 else f"{number}:"
+        rate = f"{self._prefix}learning_rate"
+        self._rate_names = [rate, *(f"{rate}/{index}" for index in range(1, _MOST_GROUPS))]
         self._layers = _layers.layers_of(model, self._prefix)
         self._module_count = sum(1 for _ in model.modules())
-        self._steps = 0
+        self._steps = 0.0
         self._next_measurement = 0.0
         self._measurement: Measurement | None = None
         self._cost = 0.0
@@ -65,9 +68,11 @@ class Watcher:
             if _recorder.is_being_compiled():
                 return
             watcher = weak_self()
-            if watcher is None or watcher._has_stopped or _readback.is_capturing_graph():
+            if watcher is None or watcher._has_stopped:
                 return
             try:
+                if watcher._measurement and _readback.is_capturing_graph():
+                    return
                 method(watcher, *arguments)
             except Exception as error:
                 watcher.stop()
@@ -137,11 +142,8 @@ class Watcher:
             self._begin_measurement(optimizer)
 
     def _progress(self, optimizer: Any) -> dict[str, Any]:
-        most_groups = 8
         values: dict[str, Any] = {} if self.number > 1 or _marks.has_logged_step else {"step": self._steps}
-        for index, group in enumerate(optimizer.param_groups[:most_groups]):
-            if group.get("lr") is not None:
-                values[f"{self._prefix}learning_rate/{index}" if index else f"{self._prefix}learning_rate"] = group[
-                    "lr"
-                ]
+        for name, group in zip(self._rate_names, optimizer.param_groups, strict=False):
+            if (rate := group.get("lr")) is not None:
+                values[name] = rate
         return values
