@@ -31,7 +31,8 @@ struct WrittenCell {
 // user.
 std::optional<WrittenCell> number_in_cell(std::string cell) {
   std::replace(cell.begin(), cell.end(), ',', '.');
-  if (cell.starts_with('(') && cell.ends_with(')')) cell = cell.substr(1, cell.size() - 2);
+  // Around a real number, brackets are an accountant's minus.
+  if (cell.starts_with('(') && cell.ends_with("j)")) cell = cell.substr(1, cell.size() - 2);
   std::string_view text = cell;
   const auto is_unit = [&] { return text == "i" || text == "j"; };
   const auto first = take_real(text);
@@ -79,7 +80,8 @@ bool counts_from_zero(std::span<const std::string> cells) {
 class TextArrayBuilder {
  public:
   Status add(std::span<const std::string> cells) {
-    if (cells.empty() || cells.front().starts_with('#')) return {};
+    // A spreadsheet's #DIV/0! is no comment.
+    if (cells.empty() || cells.front() == "#" || cells.front().starts_with("# ")) return {};
     if (array_.rows == 0 && is_heading(cells)) return {};
     if (has_row_names_) cells = cells.subspan(1);
     if (array_.rows == 0) {

@@ -118,6 +118,11 @@ Result<std::vector<dsp::SensorReport>> sensors_of(const std::vector<formats::Nam
   return sensors;
 }
 
+void write_ran(JsonWriter& json, const dsp::Ran& ran) {
+  json.field("device", name_of(ran.device));
+  if (!ran.notice.empty()) json.field("notice", ran.notice);
+}
+
 void write_lasso(JsonWriter& json, const dsp::LassoSolution& solution) {
   json.field("converged", solution.converged);
   json.field("iterations", solution.iterations);
@@ -127,13 +132,13 @@ void write_lasso(JsonWriter& json, const dsp::LassoSolution& solution) {
   json.field("objective", solution.objective);
   json.field("gap", solution.gap);
   json.field("lipschitz", solution.lipschitz);
-  json.field("device", name_of(solution.ran.device));
+  write_ran(json, solution.ran);
 }
 
 void write_separation(JsonWriter& json, const dsp::Separation& separation) {
   json.field("converged", separation.converged);
   json.field("iterations", separation.rounds);
-  json.field("device", name_of(separation.ran.device));
+  write_ran(json, separation.ran);
 }
 
 std::vector<NamedArray> arrays_of(const dsp::Separation& separation) {

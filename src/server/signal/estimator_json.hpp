@@ -14,6 +14,7 @@ namespace warpglass::service {
 Result<std::vector<dsp::SensorReport>> sensors_of(const std::vector<formats::NamedNumbers>& records);
 
 // Each writes members of an open object, but no array.
+void write_ran(JsonWriter& json, const dsp::Ran& ran);
 void write_lasso(JsonWriter& json, const dsp::LassoSolution& solution);
 void write_separation(JsonWriter& json, const dsp::Separation& separation);
 void write_location(JsonWriter& json, const dsp::Location& location);

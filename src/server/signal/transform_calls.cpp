@@ -7,6 +7,7 @@
 #include "base/numbers.hpp"
 #include "engine/signal/capture_samples.hpp"
 #include "server/signal/calls.hpp"
+#include "server/signal/estimator_json.hpp"
 #include "server/signal/limits.hpp"
 #include "signal/cumulants.hpp"
 #include "signal/dna.hpp"
@@ -124,7 +125,7 @@ Result<dsp::Samples> Call::samples() {
 }
 
 void Call::describe(const dsp::Ran& ran) {
-  reply.json().field("device", name_of(ran.device));
+  write_ran(reply.json(), ran);
   const formats::Capture* capture = input.capture();
   if (capture == nullptr) return;
   reply.json().object("capture", [&] {
