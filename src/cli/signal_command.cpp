@@ -11,7 +11,8 @@ CommandGroup signal_commands() {
                          "  warpglass signal psd train.warp --series power_watts\n"};
   for (const auto make :
        {signal_scan_command, signal_info_command, signal_psd_command, signal_spectrogram_command, signal_wvd_command,
-        signal_cwd_command, signal_fam_command, signal_dna_command, signal_cumulants_command}) {
+        signal_cwd_command, signal_fam_command, signal_dna_command, signal_cumulants_command, signal_lasso_command,
+        signal_ica_command, signal_locate_command, signal_serve_command}) {
     group.commands.push_back(make());
   }
   return group;

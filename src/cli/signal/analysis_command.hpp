@@ -42,5 +42,9 @@ std::unique_ptr<Command> signal_cwd_command();
 std::unique_ptr<Command> signal_fam_command();
 std::unique_ptr<Command> signal_dna_command();
 std::unique_ptr<Command> signal_cumulants_command();
+std::unique_ptr<Command> signal_lasso_command();
+std::unique_ptr<Command> signal_ica_command();
+std::unique_ptr<Command> signal_locate_command();
+std::unique_ptr<Command> signal_serve_command();
 
 }  // namespace warpglass::cli
