@@ -6,6 +6,7 @@
 #include "capture/program.hpp"
 #include "cli/break_options.hpp"
 #include "cli/settings_file.hpp"
+#include "cli/signal/served_capture.hpp"
 #include "cli/site_options.hpp"
 #include "cli/terminal.hpp"
 #include "server/serve.hpp"
@@ -33,6 +34,7 @@ class ServeCommand final : public Command {
             "The first line of output is the dashboard's address. /metrics and /healthz need no token.\n\n"
             "  warpglass serve train.warp\n"
             "  warpglass serve before.warp after.warp\n"
+            "  warpglass serve gate.sigmf-meta\n"
             "  warpglass serve --listen 0.0.0.0 --port 9400 --dcgm-names\n"
             "  warpglass serve --alert 'temperature_celsius > 85 for 30s' --webhook https://example.org/hook",
         .most_operands = 2};
@@ -48,6 +50,7 @@ class ServeCommand final : public Command {
     }
     all.insert(all.begin(), option("-c,--config", "FILE", "TOML with the names below as keys; flags win over it",
                                    config_, some_text));
+    for (Option& each : capture_.options()) all.push_back(std::move(each));
     return all;
   }
 
@@ -61,7 +64,8 @@ class ServeCommand final : public Command {
       return print(addresses.full + "\n" + more_addresses(addresses));
     };
     const Status served =
-        files.empty()
+        capture_.is_meant(files) ? capture_.serve(options_.site, files, on_ready)
+        : files.empty()
             ? serve(options_, on_ready, [](std::string_view label, const Error& error) { remark(label, error); })
             : serve_recordings(options_.site, files, on_ready);
     if (!served) remark("error", served.error());
@@ -123,6 +127,7 @@ class ServeCommand final : public Command {
   }
 
   ServeOptions options_;
+  ServedCapture capture_;
   bool no_counters_ = false;
   bool no_tracing_ = false;
   std::optional<std::string> config_;

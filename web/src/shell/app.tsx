@@ -9,6 +9,7 @@ import { Compare } from "../views/compare/index.tsx";
 import { Compute } from "../views/compute/index.tsx";
 import { Memory } from "../views/memory/index.tsx";
 import { Overview } from "../views/overview/index.tsx";
+import { SignalView } from "../views/signal/index.tsx";
 import { Tensor } from "../views/tensor/index.tsx";
 import { Timeline } from "../views/timeline/index.tsx";
 import { Training } from "../views/training/index.tsx";
@@ -70,7 +71,7 @@ function View(): JSX.Element {
   }
   if (failure) return <Empty title="This view failed">{messageOf(failure)}</Empty>;
   if (!hello.value) return <Empty title="Connecting…" />;
-  const Shown = VIEWS[viewName.value];
+  const Shown = hello.value.mode === "signal" ? SignalView : VIEWS[viewName.value];
   return <Shown />;
 }
 
