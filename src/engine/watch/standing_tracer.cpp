@@ -79,6 +79,7 @@ class StandingTracer::Generation final : public RecentRows, CaptureObserver {
     stats_.dropped_events += catalog().count_of(ProblemKind::dropped);
     tap_.publish_all();
     advance(time, kept);
+    tap_.publish();  // so that it sees that the problems were taken out
   }
 
   bool has_rows_after(Time time) { return !catalog().processes.empty() && last_used_ >= time; }

@@ -33,6 +33,7 @@ Sink& Watch::sensors() { return *debug_tap_; }
 void Watch::observe(ClockPair clocks, MachineSnapshot machine) {
   tap_.publish_all();
   sensors_.advance(clocks.time, kept_);
+  tap_.publish();  // so that it sees that the problems were taken out
   auto view = std::make_shared<WatchView>(WatchView{.machine = std::move(machine), .alerts = alerts_});
   view->health = judge_.judge(view->machine);
   for (const Incident& incident : finder_.find(clocks, view->machine, view->health)) flight_.add(incident);
