@@ -11,10 +11,11 @@
 namespace warpglass::chart {
 namespace {
 
-// Laying out is the host's work either way, so these are for painting and encoding alone.
+// The CPU's figures are measured. The GPU's are estimates, from its memory traffic and its launches.
+constexpr double kLayoutSeconds = 4e-5;
 constexpr double kCpuSecondsPerPixel = 2e-10;
 constexpr double kGpuSecondsPerPixel = 5e-12;
-constexpr double kGpuHostSecondsPerChart = 1e-5;
+constexpr double kGpuHandlingSeconds = 1e-5;  // for each chart, on the host
 constexpr double kGpuSecondsPerBatch = 2e-4;
 
 struct BatchWorker {
@@ -87,9 +88,12 @@ struct BatchRenderer::Parts {
 
   gpu::Estimate estimate(std::size_t charts, const Size& size) const {
     const auto count = static_cast<double>(charts);
-    const auto threads = static_cast<double>(worker_count(charts, cores));
-    return {count * pixels_of(size) * kCpuSecondsPerPixel / threads,
-            kGpuSecondsPerBatch + count * (pixels_of(size) * kGpuSecondsPerPixel + kGpuHostSecondsPerChart / threads)};
+    const double pixels = pixels_of(size);
+    const auto cpu_threads = static_cast<double>(worker_count(charts, cores));
+    const auto gpu_threads = static_cast<double>(worker_count(divided_up(charts, cuda::scenes_at_once(pixels)), cores));
+    return {count * (kLayoutSeconds + pixels * kCpuSecondsPerPixel) / cpu_threads,
+            kGpuSecondsPerBatch +
+                count * ((kLayoutSeconds + kGpuHandlingSeconds) / gpu_threads + pixels * kGpuSecondsPerPixel)};
   }
 
   gpu::Choice choice;

@@ -122,6 +122,7 @@ struct Plot {
   std::vector<Series> series;
   std::vector<Region> regions;
   std::vector<Level> levels;
+  bool last_values = true;  // over time, each line's is tagged on the axis
 };
 
 // Heat maps

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analysis/analysis.hpp"
+#include "base/wall_clock.hpp"
 #include "chart/options.hpp"
 #include "model/reader.hpp"
 
@@ -16,8 +17,8 @@ struct SeriesSelection {
   TimeRange range;                     // on the recording's clock; by default all that was sampled
   std::optional<Duration> from;        // of that range, only this part, counted from the start of the recording
   std::optional<Duration> to;
-  std::optional<Duration> last;  // and of that, only the end
-  bool wall_clock = false;       // label the axis in UTC, rather than from the recording's start
+  std::optional<Duration> last;     // and of that, only the end
+  std::optional<ClockPair> clocks;  // to label the axis in UTC, rather than from the recording's start
   std::string title;
   std::optional<Time> moment;  // marked on the chart
 };

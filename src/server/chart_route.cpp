@@ -16,6 +16,7 @@ struct ChartQuery {
   SeriesSelection selection;
   chart::Options options;
   std::int64_t recording = 0;
+  bool is_machine = false;
 };
 
 Result<std::int64_t> chart_index(std::string_view text) {
@@ -75,6 +76,10 @@ net::Response answer_chart(const std::vector<feed::Feed*>& feeds, ChartQuery que
   if (query.recording >= std::ssize(feeds)) return net::reply(404, "There is no such recording.\n");
   const auto history = feeds[query.recording]->history();
   if (!history) return chart_refusal(503, history.error());
+  if (query.is_machine) {
+    if ((*history)->catalog->series.empty()) return net::reply(503, "No sensor has been read yet.\n");
+    query.selection.clocks = read_clocks();
+  }
   auto picture = series_picture((*history)->recording(), query.selection, query.options);
   if (!picture) return chart_refusal(400, picture.error());
   return net::reply(200, std::move(*picture), std::string{media_type(query.options.format)});
@@ -82,9 +87,9 @@ net::Response answer_chart(const std::vector<feed::Feed*>& feeds, ChartQuery que
 
 }  // namespace
 
-void add_chart_routes(const std::vector<feed::Feed*>& feeds, bool wall_clock, SiteContent& content) {
+void add_chart_routes(const std::vector<feed::Feed*>& feeds, bool is_machine, SiteContent& content) {
   for (const chart::Format format : {chart::Format::webp, chart::Format::png}) {
-    const ChartQuery usual{{.wall_clock = wall_clock}, {.format = format}};
+    const ChartQuery usual{.options = {.format = format}, .is_machine = is_machine};
     content.mounts.push_back({fmt::format("/chart.{}", name_of(format)), [feeds, usual](const net::Request& request) {
                                 return answer_chart(feeds, usual, request);
                               }});

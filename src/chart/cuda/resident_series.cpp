@@ -27,15 +27,15 @@ Status ResidentSeries::reduce(std::span<const std::uint64_t> bounds, std::span<C
 
   auto stream = device_->stream();
   if (!stream) return stream.error();
-  // The kernel reads and writes these where they are: two copies would take longer than it does to reach them.
-  auto pinned_bounds = stream->pinned<std::uint64_t>(bounds.size());
-  if (!pinned_bounds) return pinned_bounds.error();
+  auto device_bounds = stream->scratch<std::uint64_t>(bounds.size());
+  if (!device_bounds) return device_bounds.error();
+  // Each block writes its one result straight to the host, which saves waiting for a copy.
   auto results = stream->pinned<Column>(columns.size() * parts);
   if (!results) return results.error();
-  std::ranges::copy(bounds, pinned_bounds->begin());
+  stream->upload(*device_bounds, bounds.data(), bounds.size_bytes());
   stream->launch(cuda::kReduceColumns,
                  {{parts, columns.size()}, {cuda::kReducingThreads}, sizeof(double) * 2 * cuda::kReducingThreads / 32},
-                 {values_.as<double>(), pinned_bounds->data(), results->data()});
+                 {values_.as<double>(), *device_bounds, results->data()});
   if (Status status = stream->wait(); !status) return status;
 
   for (std::size_t index = 0; index < columns.size(); ++index) {

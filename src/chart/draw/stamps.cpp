@@ -131,7 +131,7 @@ Stamp& Stamps::disc(int diameter) {
   return found != stamps_.end() ? found->second : add(diameter, draw_disc(diameter));
 }
 
-Stamp& Stamps::add(std::uint64_t key, Stamp stamp) {
+Stamp& Stamps::add(std::uint64_t key, Stamp&& stamp) {
   bytes_ += sizeof stamp + stamp.coverages.size();
   return stamps_.try_emplace(key, std::move(stamp)).first->second;
 }

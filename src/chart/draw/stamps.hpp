@@ -41,7 +41,7 @@ class Stamps {
   struct Faces;
 
   Stamp& find_glyph(Font font, char32_t character);
-  Stamp& add(std::uint64_t key, Stamp stamp);
+  Stamp& add(std::uint64_t key, Stamp&& stamp);
 
   std::unique_ptr<Faces> faces_;
   std::unordered_map<std::uint64_t, Stamp> stamps_;

@@ -41,8 +41,8 @@ std::uint32_t reversed_bits(std::uint32_t bits, std::uint32_t count) {
 
 }  // namespace
 
-std::vector<Code> prefix_code(std::span<const std::uint32_t> given, std::uint32_t longest) {
-  std::vector<std::uint32_t> weights{given.begin(), given.end()};
+std::vector<Code> prefix_code(std::span<const std::uint32_t> given_weights, std::uint32_t longest) {
+  std::vector<std::uint32_t> weights{given_weights.begin(), given_weights.end()};
   const auto used = [&] { return std::ranges::count_if(weights, [](std::uint32_t weight) { return weight > 0; }); };
   while (used() < 2) *std::ranges::find(weights, 0U) = 1;
 

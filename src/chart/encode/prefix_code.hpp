@@ -10,7 +10,7 @@ namespace warpglass::chart {
 
 // A canonical Huffman code, with its bits in the order in which Deflate and WebP write them. A symbol of weight 0 gets
 // no code, except that there are always two with one.
-std::vector<Code> prefix_code(std::span<const std::uint32_t> weights, std::uint32_t longest);
+std::vector<Code> prefix_code(std::span<const std::uint32_t> given_weights, std::uint32_t longest);
 
 inline void put_code(BitWriter& out, Code code) { out.put(bits_of(code), length_of(code)); }
 

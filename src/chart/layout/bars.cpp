@@ -29,7 +29,7 @@ Result<Geometry> lay_out(Workspace& space, const Chart& chart, const Bars& conte
   Extent values;
   values.add(0);
   for (const Bar& bar : bars) {
-    label_width = std::max(label_width, std::min(painter.width_of(bar.label, font), area.width() * 2 / 5));
+    label_width = std::max(label_width, std::min(painter.width_of(bar.label, font), area.width() / 2));
     text_width = std::max(text_width, std::min(painter.width_of(bar.text, font), area.width() / 4));
     values.add(bar.value);
   }

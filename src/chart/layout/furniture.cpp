@@ -101,7 +101,7 @@ void Axes::choose_x_ticks(const Axis& axis) {
 void Axes::choose_y_ticks(const Axis& axis) {
   if (bare) return;
   std::vector<Tick>& ticks = space_.y_ticks;
-  const int spacing = std::min(painter_.px(kRowSpacing), std::max(painter_.px(kRowHeight), plot.height() / 6));
+  const int spacing = std::min(painter_.px(kRowSpacing), std::max(painter_.px(kRowHeight + 4), plot.height() / 9));
   value_ticks(axis, y, spacing, ticks);
   if (axis.scale != Scale::time) return;
   // Time runs upward in a waterfall, so the places are added from the bottom.
@@ -153,9 +153,9 @@ void Axes::draw_y_labels() {
   const Font font = painter_.font(kTextSize);
   const int reach = painter_.px(6);
   for (const Tick& tick : space_.y_ticks) {
-    const auto covers = [&](const Box& tag) { return tick.pixel + reach > tag.top && tick.pixel - reach < tag.bottom; };
-    if (tick.pixel - reach < area_.top || std::any_of(tags_.begin(), tags_.begin() + tag_count_, covers)) continue;
     const int middle = y_on_right ? std::min(tick.pixel, plot.bottom - reach) : tick.pixel;
+    const auto covers = [&](const Box& tag) { return middle + reach > tag.top && middle - reach < tag.bottom; };
+    if (middle - reach < area_.top || std::any_of(tags_.begin(), tags_.begin() + tag_count_, covers)) continue;
     const int gap = painter_.px(kLabelGap);
     const int left = y_on_right ? plot.right + gap : plot.left - gap - painter_.width_of(tick.label, font);
     painter_.text(left, middle, tick.label, {font, Ink::grey});
@@ -207,22 +207,28 @@ bool Axes::draw_y_tag(int row, std::string_view text, Ink ink) {
   return true;
 }
 
-void Axes::draw_regions(std::span<const Region> regions, bool shaded) {
+Box Axes::box_of(const Region& region) const {
+  const int thickness = painter_.hairline();
+  // A band's top and bottom edges lie outside the plot.
+  Box box{x.pixel(region.x.low), plot.top - thickness, x.pixel(region.x.high), plot.bottom + thickness};
+  if (region.y) std::tie(box.top, box.bottom) = std::pair{y.pixel(region.y->high), y.pixel(region.y->low)};
+  const int least_side = thickness * (region.y ? 3 : 1);
+  return {box.left, box.top, std::max(box.right, box.left + least_side), std::max(box.bottom, box.top + least_side)};
+}
+
+void Axes::shade_regions(std::span<const Region> regions) {
+  for (const Region& region : regions) painter_.tint(box_of(region), ink_of(region.hue), 2);
+}
+
+void Axes::draw_regions(std::span<const Region> regions) {
   const Font font = painter_.font(kTextSize - 1);
-  const int least_side = painter_.hairline() * (shaded ? 1 : 3);
   painter_.clip(plot);
   space_.taken.clear();
   for (const Region& region : regions) {
-    Box box{x.pixel(region.x.low), plot.top, x.pixel(region.x.high), plot.bottom};
-    if (region.y) std::tie(box.top, box.bottom) = std::pair{y.pixel(region.y->high), y.pixel(region.y->low)};
-    box.right = std::max(box.right, box.left + least_side);
-    box.bottom = std::max(box.bottom, box.top + least_side);
+    const Box box = box_of(region);
     if (box.within(plot).empty()) continue;
     const Ink ink = ink_of(region.hue);
-    if (shaded) painter_.tint(box, ink, 2);
-    if (!shaded || region.y || box.width() < painter_.px(3)) {
-      painter_.outline(box, painter_.palette().solid(ink), std::min(painter_.hairline(), box.width()));
-    }
+    painter_.outline(box, painter_.palette().solid(ink), painter_.hairline());
     if (region.label.empty() || bare) continue;
 
     const int padding = painter_.px(4);

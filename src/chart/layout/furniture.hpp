@@ -55,7 +55,9 @@ class Axes {
   // A value on the y axis. Call it before draw_axes, which leaves out the labels that it would cover. Returns false,
   // and draws nothing, where there is a tag already.
   bool draw_y_tag(int row, std::string_view text, Ink ink);
-  void draw_regions(std::span<const Region> regions, bool shaded);
+  // The shade goes under the data, and the edges and labels over it.
+  void shade_regions(std::span<const Region> regions);
+  void draw_regions(std::span<const Region> regions);
   void draw_notice(std::string_view text);
   void draw_stale(std::string_view text);
 
@@ -74,6 +76,7 @@ class Axes {
 
  private:
   void draw_tag(const Box& box, std::string_view text, Ink ink);
+  Box box_of(const Region& region) const;
   Box y_tag_box(int row) const;
   void draw_x_labels();
   void draw_y_labels();

@@ -134,7 +134,7 @@ Result<Geometry> lay_out(Workspace& space, const Chart& chart, const HeatMap& ma
   }
   const Ruler levels = fitted_ruler(map.colours.value_or(shown.range()), log, 0, kHeatLevels, 0, 0);
   draw_cells(space, plot, levels);
-  axes.draw_regions(map.regions, false);
+  axes.draw_regions(map.regions);
   if (shown.empty()) axes.draw_notice("No data");
   if (const auto pointer = axes.pointer(chart); pointer && !shown.empty()) {
     axes.draw_crosshair(pointer->first, pointer->second,

@@ -82,7 +82,7 @@ TEST(TimeTicks, FollowTheZoom) {
   EXPECT_THAT(labels(1, std::chrono::hours{-1}),
               ElementsAre("23:30", "23:45", "5 Mar", "00:15", "00:30", "00:45", "01:00"));
   EXPECT_THAT(labels(1440), testing::IsSupersetOf({"Apr 2024", "May", "Jun"}));
-  EXPECT_THAT(labels(1440 * 30), ElementsAre("2025", "2026", "2027", "2028", "2029", "2030", "2031", "2032"));
+  EXPECT_THAT(labels(43'200), ElementsAre("2025", "2026", "2027", "2028", "2029", "2030", "2031", "2032"));
   EXPECT_EQ(text_of(written_moment(-1, 1)), "Wed 31 Dec 1969  23:59:59.999999");
 }
 

@@ -62,8 +62,9 @@ class PlotLayout {
     if (has_x_) axes_.choose_x_ticks(content_.x);
 
     axes_.draw_grid();
-    axes_.draw_regions(content_.regions, true);
+    axes_.shade_regions(content_.regions);
     draw_series();
+    axes_.draw_regions(content_.regions);
     draw_levels();
     if (!has_y_) axes_.draw_notice(has_x_ && chart_.view.x ? "No data in view" : "No data");
     draw_last_values();
@@ -194,7 +195,7 @@ class PlotLayout {
   }
 
   void draw_last_values() {
-    if (!axes_.y_on_right || content_.series.size() > kMostTagged) return;
+    if (!axes_.y_on_right || !content_.last_values || content_.series.size() > kMostTagged) return;
     for (std::size_t index = 0; index < content_.series.size(); ++index) {
       const double value = is_line(index) ? space_.outlines[index].last_value() : kAbsent;
       const int row = axes_.y.pixel(value);

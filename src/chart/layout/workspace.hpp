@@ -26,7 +26,7 @@ struct Workspace {
 Result<Geometry> lay_out(Workspace& space, const Chart& chart, const Candles& candles, const Box& area);
 Result<Geometry> lay_out(Workspace& space, const Chart& chart, const Plot& plot, const Box& area);
 Result<Geometry> lay_out(Workspace& space, const Chart& chart, const HeatMap& map, const Box& area);
-Result<Geometry> lay_out(Workspace& space, const Chart& chart, const Bars& bars, const Box& area);
+Result<Geometry> lay_out(Workspace& space, const Chart& chart, const Bars& content, const Box& area);
 
 // Each makes a whole scene.
 Result<Geometry> lay_out(Workspace& space, const Chart& chart, const Options& options, Scene& scene);

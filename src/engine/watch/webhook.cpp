@@ -36,7 +36,7 @@ std::string picture_of(const Incident& incident, const std::string& path) {
   if (!recording) return {};
   const SeriesSelection selection{.names = sensors_in(incident.rule, recording->catalog()),
                                   .device = incident.device.index,
-                                  .wall_clock = true,
+                                  .clocks = incident.when,
                                   .title = host_name() + ", " + headline_of(incident),
                                   .moment = incident.when.time};
   const chart::Size size{900, selection.names.size() == 1 ? 400 : 720};

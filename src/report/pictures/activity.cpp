@@ -7,7 +7,7 @@
 namespace warpglass::pictures {
 namespace {
 
-constexpr std::int64_t kActivitySlices = 400;
+constexpr std::int64_t kActivitySlices = 200;
 
 struct ActivityLine {
   const char* name;
@@ -65,7 +65,7 @@ Result<chart::Chart> activity_chart(const Reader& recording, DeviceId device, Ti
   if (!status) return status.error();
   count_until(range.end);
 
-  chart::Plot plot{axis.axis(), {.unit = "%", .from_zero = true}};
+  chart::Plot plot{.x = axis.axis(), .y = {.unit = "%", .from_zero = true}, .last_values = false};
   for (const ActivityLine& line : kActivityLines) {
     if (line.time != &TimeAccount::compute && counted.*line.time == Duration{}) continue;
     std::vector<double> shares;

@@ -22,8 +22,8 @@ Recording two_devices() {
   test::MemoryRecording memory;
   Catalog& catalog = memory.catalog();
   const HostId host = catalog.hosts.add({"node"});
-  catalog.clock.add({host, kStart, wall_time_at(1'700'000'000'000'000'000)});
-  for (const int index : {0, 1}) {
+
+  for (const int index : {1, 0}) {
     const SourceId source =
         catalog.sources.add({.kind = SourceKind::sensors, .device = catalog.devices.add({host, index})});
     const SeriesId power = catalog.series_named(source, "power_watts");
@@ -35,6 +35,11 @@ Recording two_devices() {
           kStart + tick * 100ms, 100ms, source, {{power, tick == 450 ? 700.0 : 100.0}, {heat, 50}, {reads, 1e9}}});
     }
   }
+  // A second source of the same sensor, which gave up, and the host's processor.
+  const SourceId rival = catalog.sources.add({.device = DeviceId{1}});
+  memory.sink().add(Sample{kStart, {}, rival, {{catalog.series_named(rival, "power_watts"), 1}}});
+  const SourceId cpu = catalog.sources.add({.device = catalog.device_with_uuid(host, "CPU", 2)});
+  memory.sink().add(Sample{kStart, {}, cpu, {{catalog.series_named(cpu, "power_watts"), 1}}});
   return memory.read();
 }
 
@@ -57,6 +62,7 @@ TEST(SeriesCharts, HaveAPanelForEachUnitAndALineForEachDevice) {
   const auto peak = std::ranges::max_element(lines[0].y);
   EXPECT_EQ(*peak, 700);
   EXPECT_NEAR(lines[0].x[peak - lines[0].y.begin()], 45, 0.02);
+  EXPECT_EQ(plot_of(must(series_charts(two_devices(), {{"power_watts"}}, figure)).at(0)).series.at(2).name, "CPU");
 }
 
 TEST(SeriesCharts, ShowAmountsAsRatesAndOnlyThePartAskedFor) {
@@ -71,7 +77,7 @@ TEST(SeriesCharts, ShowAmountsAsRatesAndOnlyThePartAskedFor) {
   EXPECT_THAT(plot_of(part).series.at(0).y, testing::Each(testing::DoubleNear(1e10, 1)));
   EXPECT_NEAR(part.view.x.value().low, 40, 0.2);
   EXPECT_NEAR(part.view.x.value().high, 50, 0.2);
-  const chart::Chart end = chart({.last = 5s, .wall_clock = true});
+  const chart::Chart end = chart({.last = 5s, .clocks = ClockPair{kStart, wall_time_at(1'700'000'000'000'000'000)}});
   EXPECT_NEAR(end.view.x.value().low, 1'700'000'055, 0.2);
   EXPECT_NEAR(end.view.x.value().length(), 5, 0.01);
 }

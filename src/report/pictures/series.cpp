@@ -23,6 +23,10 @@ constexpr int kGapRatio = 4;
 
 using Buckets = std::map<SeriesId, std::vector<Rollup>>;
 
+DeviceId device_of(const Catalog& catalog, SeriesId id) { return catalog.sources[catalog.series[id].source].device; }
+bool is_cpu(const Device& device) { return device.uuid == "CPU"; }
+
+// By device. Unless names are asked for, the host's processor is left out when there is a GPU.
 Result<std::vector<SeriesId>> candidates(const Reader& recording, const SeriesSelection& selection) {
   const Catalog& catalog = recording.catalog();
   const auto is_wanted = [&](const Device& device) { return device.index == selection.device; };
@@ -35,6 +39,12 @@ Result<std::vector<SeriesId>> candidates(const Reader& recording, const SeriesSe
     if (!selection.device || !is_set(device) || is_wanted(catalog.devices[device]))
       ids.push_back(catalog.series.id_of(series));
   }
+  const auto of_cpu = [&](SeriesId id) { return is_cpu(catalog.devices[device_of(catalog, id)]); };
+  if (selection.names.empty() && !std::ranges::all_of(ids, of_cpu)) std::erase_if(ids, of_cpu);
+  std::ranges::stable_sort(ids, {}, [&](SeriesId id) {
+    const Device& device = catalog.devices[device_of(catalog, id)];
+    return std::tuple{is_cpu(device), device.host, device.index};
+  });
   return ids;
 }
 
@@ -50,7 +60,7 @@ std::vector<std::string> telling_names(const Catalog& catalog, std::span<const S
     return add;
   };
   const auto add_sensor = [&](Sensor sensor) { return add_if_read(info_of(sensor).name); };
-  for (const SeriesId id : ids) devices.insert(catalog.sources[catalog.series[id].source].device);
+  for (const SeriesId id : ids) devices.insert(device_of(catalog, id));
   devices.erase(DeviceId{});
 
   if (!add_sensor(Sensor::sm_active)) add_sensor(Sensor::busy);
@@ -197,6 +207,24 @@ std::vector<std::vector<SeriesId>> grouped_by_unit(const Catalog& catalog, std::
   return groups;
 }
 
+// Without the series that have nothing to show, and without the sparser where two sources read one device's sensor.
+std::vector<SeriesId> worth_drawing(const Catalog& catalog, const std::vector<SeriesId>& ids, Buckets& buckets) {
+  std::vector<SeriesId> kept;
+  for (const SeriesId id : ids) {
+    if (buckets[id].empty()) continue;
+    const auto rival = std::ranges::find_if(kept, [&](SeriesId other) {
+      return is_set(device_of(catalog, id)) && device_of(catalog, other) == device_of(catalog, id) &&
+             catalog.series[other].name == catalog.series[id].name && sensor_named(catalog.series[id].name);
+    });
+    if (rival == kept.end()) {
+      kept.push_back(id);
+    } else if (buckets[id].size() > buckets[*rival].size()) {
+      *rival = id;
+    }
+  }
+  return kept.empty() ? std::vector{ids.front()} : kept;
+}
+
 chart::Axis axis_for(const Series& series) {
   const std::string unit = unit_of(series);
   return {.scale = unit == "B" ? chart::Scale::bytes : chart::Scale::linear,
@@ -207,7 +235,7 @@ chart::Axis axis_for(const Series& series) {
 }  // namespace
 
 std::string device_label(const Catalog& catalog, DeviceId device) {
-  const std::string label = fmt::format("GPU {}", catalog.devices[device].index);
+  std::string label = is_cpu(catalog.devices[device]) ? "CPU" : fmt::format("GPU {}", catalog.devices[device].index);
   return catalog.hosts.id_limit() > 2 ? catalog.hosts[catalog.devices[device].host].name + " " + label : label;
 }
 
@@ -233,10 +261,7 @@ Result<std::vector<chart::Chart>> series_charts(const Reader& recording, const S
   }
 
   TimeAxis axis{start_of(recording)};
-  if (selection.wall_clock && !catalog.clock.empty()) {
-    const ClockSnapshot& clock = catalog.clock[catalog.clock.last_id()];
-    axis.wall_origin = clock.wall + (axis.origin - clock.time);
-  }
+  if (selection.clocks) axis.wall_origin = selection.clocks->wall + (axis.origin - selection.clocks->time);
   const auto asked = selected_range(selection, axis.origin);
   if (!asked) return asked.error();
   std::ranges::sort(*ids);
@@ -254,7 +279,8 @@ Result<std::vector<chart::Chart>> series_charts(const Reader& recording, const S
   }
   if (shown && selection.last) shown->start = std::max(shown->start, shown->end - *selection.last);
   if (shown && selection.moment) shown->end = std::max(shown->end, *selection.moment + shown->length() / 50);
-  for (const std::vector<SeriesId>& group : groups) {
+  for (const std::vector<SeriesId>& of_unit : groups) {
+    const std::vector<SeriesId> group = worth_drawing(catalog, of_unit, *buckets);
     const Series& first = catalog.series[group.front()];
     chart::Plot plot{axis.axis(), axis_for(first)};
     for (const SeriesId id : group) plot.series.push_back(line_of((*buckets)[id], width, axis, figure));

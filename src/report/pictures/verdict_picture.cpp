@@ -15,6 +15,7 @@ using pictures::Figure;
 
 constexpr std::size_t kPicturedFindings = 3;
 constexpr std::size_t kPicturedKernels = 10;
+constexpr std::size_t kMostStepBars = 12;
 constexpr std::size_t kRooflineKernels = 20;
 constexpr std::size_t kLabelledKernels = 8;
 constexpr std::size_t kPicturedNameWidth = 44;
@@ -114,6 +115,7 @@ std::optional<chart::Chart> roofline_chart(const Analysis& analysis, Figure& fig
   const std::array ceilings{std::tuple{peaks.tensor_flops, "Tensor cores", chart::Hue::green},
                             std::tuple{peaks.fp32_flops, "FP32", chart::Hue::grey}};
   std::vector<double> intensities;
+  intensities.reserve(placed.size() + ceilings.size());
   for (const Kernel* kernel : placed) intensities.push_back(*kernel->roofline->flops_per_byte());
   for (const auto& [peak, name, hue] : ceilings) {
     if (peak) intensities.push_back(peak->value / bandwidth);
@@ -139,6 +141,9 @@ std::optional<chart::Chart> roofline_chart(const Analysis& analysis, Figure& fig
                                at < kLabelledKernels ? short_kernel_name(kernel.name, kPicturedNameWidth) : ""}),
                            .radii = figure.keep(std::vector{radius})});
   }
+  // Nothing is to cover the kernels that the findings are about.
+  const auto is_red = [](const chart::Series& series) { return series.hue == chart::Hue::red; };
+  std::ranges::stable_sort(plot.series, {}, is_red);
   const bool estimated =
       std::ranges::any_of(placed, [](const Kernel* kernel) { return !kernel->roofline->from_shapes; });
   return chart::Chart{"Roofline", estimated ? "FLOP/s from counters are upper bounds" : "from the operators' shapes",
@@ -146,16 +151,21 @@ std::optional<chart::Chart> roofline_chart(const Analysis& analysis, Figure& fig
 }
 
 chart::Chart step_chart(const Analysis& analysis, Figure& figure) {
-  std::vector<double> starts;
+  const auto each = static_cast<double>(analysis.steps->steps_in_each);
   std::vector<double> lengths;
-  for (const Step& step : analysis.steps->counted) {
-    starts.push_back(seconds(step.range.start - analysis.origin));
-    lengths.push_back(seconds(step.duration()) / static_cast<double>(analysis.steps->steps_in_each));
+  lengths.reserve(analysis.steps->counted.size());
+  for (const Step& step : analysis.steps->counted) lengths.push_back(seconds(step.duration()) / each);
+  if (lengths.size() <= kMostStepBars) {
+    chart::Bars bars;
+    for (const double length : lengths) {
+      const Duration time{std::llround(length * 1e9)};
+      bars.bars.push_back({fmt::format("Step {}", bars.bars.size() + 1), length, format_duration(time)});
+    }
+    return {.title = "Time of each step", .content = std::move(bars)};
   }
   const chart::Series series{
-      .x = figure.keep(std::move(starts)), .y = figure.keep(std::move(lengths)), .mark = chart::Mark::area};
-  return {.title = "Time of each step",
-          .content = chart::Plot{{chart::Scale::elapsed}, {.unit = "s", .from_zero = true}, {series}}};
+      .y = figure.keep(std::move(lengths)), .x_start = 1, .x_step = each, .mark = chart::Mark::area};
+  return {.title = "Time of each step", .content = chart::Plot{{}, {.unit = "s", .from_zero = true}, {series}}};
 }
 
 // The sensor behind the first finding, where it has one.
