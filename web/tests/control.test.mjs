@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { needsBrowser, until, withBench } from "./harness.mjs";
-import { button, OPENCL_PIPELINE, open, region, showView, waitForData, waitForStatus } from "./page.mjs";
+import { button, OPENCL_PIPELINE, open, picture, region, showView, waitForData, waitForStatus } from "./page.mjs";
 
 const ENDLESS_RUN = ["run", "--serve", "--", OPENCL_PIPELINE, "--steps", 1_000_000, "--plant", "host-stall"];
 const control = (page) => page.getByRole("complementary", { name: "Control" });
@@ -35,6 +35,8 @@ test(
     await rule.press("Enter");
 
     await page.getByText(/^Process \d+ is held$/).waitFor();
+    await waitForStatus(page, "Paused");
+    await waitForData(picture(page, "opencl_pipeline"), 5);
     const held = region(control(page), "Held");
     await held.getByRole("list", { name: "Recent kernels" }).getByText("filter").first().waitFor();
     await held.getByText("Device memory").waitFor();
@@ -56,6 +58,7 @@ test(
 
     await button(page, "Continue").click();
     await held.waitFor({ state: "detached" });
+    await waitForStatus(page, "Live");
     await until(async () => (await launchesOfFilter(page)) > launches + 3);
 
     await button(control(page), "Detach").click();

@@ -38,8 +38,13 @@ export const colouredColumns = (canvas) =>
     return columns;
   });
 
-export const waitForData = (canvas, least = 20) =>
-  until(async () => (await colouredColumns(canvas)).filter(Boolean).length >= least);
+export async function waitForData(canvas, least = 20) {
+  await until(async () => {
+    // What is off screen is not drawn.
+    await canvas.evaluate((element) => element.scrollIntoView({ block: "nearest" }));
+    return (await colouredColumns(canvas)).filter(Boolean).length >= least;
+  });
+}
 
 /** Makes h100.warp from what CUPTI delivered on an H100, for a training run that uploads from pageable memory. */
 export async function recordH100(bench) {

@@ -20,9 +20,9 @@ test(
     await button(page, "All").click();
 
     for (const title of ["Loss", "Accuracy", "Learning rate", "Gradient norm"]) {
-      await waitForData(picture(page, `${title} over time`), 5);
+      await waitForData(picture(page, `${title} over time`), 1);
     }
-    await waitForData(picture(page, "Gradient of each layer over time"), 5);
+    await waitForData(picture(page, "Gradient of each layer over time"), 1);
     await page.getByLabel("Step").getByText("600").waitFor();
     const printed = Number(run.out.match(/loss ([\d.]+)/)[1]);
     const shown = async () => Number(await region(page, "Loss").locator(".legend b").innerText());
@@ -34,6 +34,6 @@ test(
     assert.equal(readings.filter((text) => Number(text) > 0).length, 3, readings.join());
     assert.ok((await page.locator(".network .skip").count()) >= 3, "each block has a connection round it");
     await head.click();
-    await waitForData(picture(page, "Weight change of head over time"), 5);
+    await waitForData(picture(page, "Weight change of head over time"), 1);
   }),
 );

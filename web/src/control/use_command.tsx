@@ -16,7 +16,8 @@ export function useCommand(): [send: (request: DebugRequest) => Promise<boolean>
   }
   const failure = answer.ok ? null : (
     <p class="failure" role="alert">
-      <span class="critical">{answer.message}</span> {answer.fix}
+      <span class="critical">{answer.message}</span>
+      {answer.fix && `\n${answer.fix}`}
     </p>
   );
   return [send, failure];

@@ -1,10 +1,11 @@
-import { computed, effect } from "@preact/signals";
+import { effect } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect, useErrorBoundary } from "preact/hooks";
 import { HoldBanner } from "../control/holds.tsx";
 import { ControlPanel } from "../control/index.tsx";
+import { isAnyHeld } from "../control/reactions.ts";
 import { isControlOpen, isPanelOpen, type ViewName, viewName } from "../state/focus.ts";
-import { connection, debug, ending, hello, isLive, messageOf, session, trouble } from "../state/session.ts";
+import { connection, debug, ending, hello, messageOf, session, trouble } from "../state/session.ts";
 import { Compare } from "../views/compare/index.tsx";
 import { Compute } from "../views/compute/index.tsx";
 import { Memory } from "../views/memory/index.tsx";
@@ -28,12 +29,8 @@ const VIEWS: Readonly<Record<ViewName, () => JSX.Element>> = {
   compare: Compare,
 };
 
-const isAnyHeld = computed(() => isLive.value && (debug.value?.holds.length ?? 0) > 0);
 const WIDTH_FOR_TWO_PANELS = 1700;
 
-effect(() => {
-  if (isAnyHeld.value) isControlOpen.value = true;
-});
 effect(() => {
   if (isControlOpen.value && innerWidth < WIDTH_FOR_TWO_PANELS) isPanelOpen.value = false;
 });

@@ -44,9 +44,9 @@ function limitedSpan(length: number): number {
 export function show(range: Range): void {
   const whole = extent();
   const length = limitedSpan(lengthOf(range));
-  // A tenth of the view may lie outside the run, or more if the run is shorter than the view.
+  // A tenth of the view may lie outside the run. A run that is shorter than that starts at the left.
   const [first, last] = [whole.from + length * 0.4, whole.to - length * 0.4];
-  const middle = clamp((range.from + range.to) / 2, Math.min(first, last), Math.max(first, last));
+  const middle = first > last ? whole.from + length / 2 : clamp((range.from + range.to) / 2, first, last);
   batch(() => {
     wantsToFollow.value = false;
     span.value = length;

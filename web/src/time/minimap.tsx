@@ -57,7 +57,8 @@ const activity = new Loader<Activity>({
     return () => ({ ...found, shares: found.shares.map((share) => Math.min(1, share / count)) });
   },
   range: wholeRun,
-  margin: () => 0,
+  // Room for a live run to grow into.
+  margin: (length) => length / 4,
   refreshMs: 1000,
 });
 

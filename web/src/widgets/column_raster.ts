@@ -65,7 +65,7 @@ class Sheet {
   stroke(x: number, from: number, to: number): void {
     const { pixels, width, height } = this;
     for (let row = from > 0 ? from | 0 : 0; row < to && row < height; row++) {
-      const cover = (to < row + 1 ? to : row + 1) - (from > row ? from : row);
+      const cover = Math.min(to, row + 1) - Math.max(from, row);
       const under = (pixels[row * width + x] as number) >>> 24;
       pixels[row * width + x] = this.ink | ((under + (255 - under) * cover) << 24);
     }

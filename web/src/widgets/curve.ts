@@ -86,7 +86,7 @@ export class Columns {
       const least = lows[index] as number;
       const most = highs[index] as number;
       for (let column = from > 0 ? from | 0 : 0; column < to && column < count; column++) {
-        const weight = (to < column + 1 ? to : column + 1) - (from > column ? from : column);
+        const weight = Math.min(to, column + 1) - Math.max(from, column);
         sum[column] = (sum[column] as number) + value * weight;
         weights[column] = (weights[column] as number) + weight;
         if (least < (low[column] as number)) low[column] = least;
