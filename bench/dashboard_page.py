@@ -19,7 +19,9 @@ def run(warpglass: Path, data: Path | None, scratch: Path) -> list[Row]:
     if not shutil.which("chromium"):
         return [Row("the page", "skipped: there is no chromium in PATH")]
     subprocess.run(["node", WEB / "tools/install.mjs", "all"], check=True, stdout=subprocess.DEVNULL)
-    with subprocess.Popen([warpglass.parents[1] / "bench/dashboard_source"], stdout=subprocess.PIPE, text=True) as source:
+    with subprocess.Popen(
+        [warpglass.parents[1] / "bench/dashboard_source"], stdout=subprocess.PIPE, text=True
+    ) as source:
         try:
             assert source.stdout
             address = source.stdout.readline().strip()
@@ -40,6 +42,12 @@ def run(warpglass: Path, data: Path | None, scratch: Path) -> list[Row]:
                 "60, at full pace",
                 rate >= LEAST_FRAMES_PER_SECOND and view["status"] == "Live",
             ),
-            Row(f"{name}: script for a frame", f"{script:.1f} ms; drawing p99 {drawing:.1f} ms", "", "under 8 ms", script < 8),
+            Row(
+                f"{name}: script for a frame",
+                f"{script:.1f} ms; drawing p99 {drawing:.1f} ms",
+                "",
+                "under 8 ms",
+                script < 8,
+            ),
         ]
     return rows

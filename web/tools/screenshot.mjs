@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { withBench } from "../tests/harness.mjs";
 import { open, region } from "../tests/page.mjs";
 
-const WINDOW = { viewport: { width: 1320, height: 622 }, deviceScaleFactor: 2, colorScheme: "dark" };
+const WINDOW = { viewport: { width: 1320, height: 628 }, deviceScaleFactor: 2, colorScheme: "dark" };
 const SETTLING_MS = 3000;
 
 const [recording, fragment, path] = process.argv.slice(2);

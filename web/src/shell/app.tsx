@@ -6,6 +6,7 @@ import { ControlPanel } from "../control/index.tsx";
 import { isAnyHeld } from "../control/reactions.ts";
 import { isControlOpen, isPanelOpen, type ViewName, viewName } from "../state/focus.ts";
 import { connection, debug, ending, hello, messageOf, session, trouble } from "../state/session.ts";
+import { cursor } from "../state/viewport.ts";
 import { Compare } from "../views/compare/index.tsx";
 import { Compute } from "../views/compute/index.tsx";
 import { Memory } from "../views/memory/index.tsx";
@@ -54,9 +55,15 @@ export function App(): JSX.Element {
   );
 }
 
+/** A view that is left by a key never sees the pointer leave. */
+function forgetPointer(): void {
+  cursor.value = null;
+  hideTooltip();
+}
+
 function View(): JSX.Element {
   const [failure] = useErrorBoundary(reportError);
-  useEffect(() => hideTooltip, []);
+  useEffect(() => forgetPointer, []);
   const link = connection.value;
   if (link.state === "refused") {
     return (

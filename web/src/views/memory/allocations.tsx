@@ -135,7 +135,10 @@ const COLUMNS: readonly Column<Block>[] = [
 export function Blocks({ device }: { device: Device }): JSX.Element {
   const [chosen, choose] = useState<Block | null>(null);
   const found = held();
-  const blocks = found?.blocks.filter(isOn(device)) ?? [];
+  // A report's snapshot answers with the blocks of the whole run.
+  const isInView = ({ start_ns, end_ns }: Block): boolean =>
+    start_ns <= view.peek().to && (end_ns ?? Infinity) >= view.peek().from;
+  const blocks = found?.blocks.filter(isOn(device)).filter(isInView) ?? [];
   if (!found || blocks.length === 0) {
     return (
       <Card title="Allocations">
