@@ -4,7 +4,18 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { DATA, needsBrowser, needsData, until, WARPGLASS, withBench } from "./harness.mjs";
-import { addressKeys, button, colouredColumns, details, open, picture, recordH100, region, showView, waitForData } from "./page.mjs";
+import {
+  addressKeys,
+  button,
+  colouredColumns,
+  details,
+  open,
+  picture,
+  recordH100,
+  region,
+  showView,
+  waitForData,
+} from "./page.mjs";
 
 const needsBoth = { skip: needsBrowser.skip || needsData.skip };
 const reportOn = async (bench, file) => JSON.parse((await bench.run([WARPGLASS, "report", "--json", file])).out);
@@ -49,7 +60,9 @@ test(
     await addressKeys(page, (keys) => keys.span && !keys.search);
     await page.reload();
     assert.equal(await region(details(page), "Kernel").innerText(), kernel);
-    await region(details(page), "Launch").getByRole("button", { name: /Launch/ }).click();
+    await region(details(page), "Launch")
+      .getByRole("button", { name: /Launch/ })
+      .click();
     await region(details(page), "Launched").waitFor();
 
     await page.keyboard.press("0");
@@ -60,7 +73,10 @@ test(
     await page.mouse.up();
     await region(details(page), "Selection").waitFor();
     await region(details(page), "Verdict").waitFor();
-    const whole = await addressKeys(page, (keys) => keys.select && Math.abs(lengthOf(keys.select) / lengthOf(keys.view) - 0.5) < 0.01);
+    const whole = await addressKeys(
+      page,
+      (keys) => keys.select && Math.abs(lengthOf(keys.select) / lengthOf(keys.view) - 0.5) < 0.01,
+    );
     await page.keyboard.press("w");
     await addressKeys(page, (keys) => lengthOf(keys.view) < lengthOf(whole.view));
   }),
@@ -77,10 +93,16 @@ test(
       await waitForData(picture(page, `${title} over time`));
     }
     await page.getByRole("img", { name: /^Roofline of \d+ kernels/ }).waitFor();
-    assert.match(await page.getByRole("table", { name: "Kernels" }).getByRole("row").nth(1).innerText(), /xmma_gemm.*compute/s);
+    assert.match(
+      await page.getByRole("table", { name: "Kernels" }).getByRole("row").nth(1).innerText(),
+      /xmma_gemm.*compute/s,
+    );
 
     await showView(page, "Tensor");
-    assert.match(await page.getByRole("table", { name: "Matrix kernels" }).getByRole("row").nth(1).innerText(), /Ordinary\s+FP32\s+128×128×8/);
+    assert.match(
+      await page.getByRole("table", { name: "Matrix kernels" }).getByRole("row").nth(1).innerText(),
+      /Ordinary\s+FP32\s+128×128×8/,
+    );
     await waitForData(picture(page, "Activity of each pipe over time"));
     await button(page, "Surface").click();
     await waitForData(picture(page, "Activity of each pipe over time, as a surface"));
@@ -99,9 +121,21 @@ test(
 const MARKUP = `</script><img src=x onerror="document.title='broken'"><!--`;
 
 function writeTraceWithMarkup(bench) {
-  const kernel = (step) => ({ ph: "X", cat: "kernel", name: MARKUP, pid: 0, tid: 7, ts: 1000 * step, dur: 300, args: { device: 0, stream: 7 } });
+  const kernel = (step) => ({
+    ph: "X",
+    cat: "kernel",
+    name: MARKUP,
+    pid: 0,
+    tid: 7,
+    ts: 1000 * step,
+    dur: 300,
+    args: { device: 0, stream: 7 },
+  });
   const file = "<b>&amp;'.json";
-  const trace = { deviceProperties: [{ id: 0, name: MARKUP }], traceEvents: Array.from({ length: 20 }, (_, step) => kernel(step)) };
+  const trace = {
+    deviceProperties: [{ id: 0, name: MARKUP }],
+    traceEvents: Array.from({ length: 20 }, (_, step) => kernel(step)),
+  };
   writeFileSync(join(bench.folder, file), JSON.stringify(trace));
   return file;
 }
@@ -123,7 +157,12 @@ test(
     const page = await open(bench, (await bench.serve(["serve", file])).url);
     await assertNamesAreText(page, file);
     await region(page, "SM activity").getByText("No hardware counters were sampled").waitFor();
-    const reasons = { Tensor: "has no matrix kernels", Training: "did not log its training", Memory: "has no copies", Compare: "only one recording" };
+    const reasons = {
+      Tensor: "has no matrix kernels",
+      Training: "did not log its training",
+      Memory: "has no copies",
+      Compare: "only one recording",
+    };
     for (const [view, reason] of Object.entries(reasons)) {
       await showView(page, view);
       await page.getByText(reason).waitFor();
@@ -142,7 +181,9 @@ test(
     page.on("request", (request) => request.url().startsWith("data:") || asked.push(request.url()));
     const address = pathToFileURL(join(bench.folder, "report.html")).href;
     await page.goto(address);
-    await region(page, "Verdict").getByText((await reportOn(bench, file)).verdict).waitFor();
+    await region(page, "Verdict")
+      .getByText((await reportOn(bench, file)).verdict)
+      .waitFor();
     await assertNamesAreText(page, file);
 
     await showView(page, "Timeline");
