@@ -1,7 +1,6 @@
 #include "server/feed/history/zoom.hpp"
 
 #include <map>
-#include <set>
 
 #include "base/parallel.hpp"
 #include "store/chunk_codec.hpp"
@@ -12,7 +11,7 @@ namespace {
 using Chunks = std::vector<const IndexedChunk*>;
 
 // Chunks with no more rows than this together are read whole, to give the rows of tracks that have few.
-constexpr std::int64_t kRowsWorthReading = 100'000;
+constexpr std::int64_t kRowsWorthReading = 70'000;
 constexpr std::int64_t kRowsPerPixel = 2;
 constexpr std::size_t kMostLongSpans = 500'000;
 
@@ -109,18 +108,21 @@ class Zooming {
     for (const IndexedChunk* chunk : chunks) rows += chunk->info.rows;
     if (rows > kRowsWorthReading) return fold_chunks<Row>(chunks);
 
-    std::map<TrackId, std::vector<Row>> by_track;
-    for (const IndexedChunk* chunk : chunks) {
-      Status status = history_.visit<Row>(*chunk, padded_, [&](const Row& row) {
-        if (selection_.wants(catalog_, row.track)) by_track[row.track].push_back(row);
-      });
-      if (!status) return status;
+    std::vector<Result<SharedRows<Row>>> parts(chunks.size());
+    parallel_for(chunks.size(), worker_count(chunks.size()),
+                 [&](std::size_t at, std::size_t) { parts[at] = chunks[at]->read<Row>(catalog_); });
+    std::vector<std::int64_t> in_track(catalog_.tracks.id_limit());
+    for (const auto& part : parts) {
+      if (!part) return part.error();
+      for (const Row& row : **part) in_track[index_of(row.track)] += padded_.touches(row.start, row.end()) ? 1 : 0;
     }
-    for (const auto& [track, all] : by_track) {
-      const bool are_few = std::ssize(all) <= kRowsPerPixel * window_.pixels;
-      for (const Row& row : all) {
-        if (!are_few) fold_.add(row);
-        if (are_few && window_.range.touches(row.start, row.end())) scene_.rows.of<Row>().push_back(row);
+    for (const auto& part : parts) {
+      for (const Row& row : **part) {
+        if (in_track[index_of(row.track)] > kRowsPerPixel * window_.pixels) {
+          fold_.add(row);
+        } else if (window_.range.touches(row.start, row.end()) && selection_.wants(catalog_, row.track)) {
+          scene_.rows.of<Row>().push_back(row);
+        }
       }
     }
     return {};
