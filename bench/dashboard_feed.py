@@ -34,7 +34,7 @@ def delay_row(name: str, seen: Any) -> Row:
 def live_rows(programs: Path) -> list[Row]:
     one = watched(programs, SECONDS, 1)
     crowd = watched(programs, CROWD_SECONDS, VIEWERS)
-    rate = one["frames_per_second"]
+    rate, fewest = one["frames_per_second"], crowd["frames_per_second"]
     return [
         delay_row("8 devices x 22 series x 1 kHz, from a sample's end to a client", one),
         Row(f"  lost in {SECONDS:.0f} s", f"{one['lost']} of {one['samples']:,}", target="0", met=one["lost"] == 0),
@@ -46,6 +46,7 @@ def live_rows(programs: Path) -> list[Row]:
             target="0; yes",
             met=crowd["lost"] == 0 and crowd["stalled_was_told"],
         ),
+        Row("  the fewest frames", f"{fewest:.0f} a second", target="120", met=fewest >= 120),
     ]
 
 

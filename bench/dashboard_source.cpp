@@ -3,13 +3,16 @@
 //   dashboard_source SECONDS VIEWERS    also watches it, and prints what the viewers saw as JSON. Of several, one
 //   stalls
 
+#include <arpa/inet.h>
 #include <fmt/core.h>
+#include <sys/socket.h>
 
 #include <algorithm>
 #include <cmath>
 #include <random>
 
 #include "base/decimal.hpp"
+#include "base/files.hpp"
 #include "capture/signal_inbox.hpp"
 #include "engine/live/live_tap.hpp"
 #include "model/sensor_table.hpp"
@@ -57,13 +60,9 @@ class MadeUpCounters {
   void run(const std::stop_token& stop) {
     for (Time next = now(); !stop.stop_requested(); std::this_thread::sleep_for(kLiveInterval)) {
       for (const Time time = now(); next + kPeriod <= time; next += kPeriod) add_samples(next);
-      const Time start = now();
       tap_.publish();
-      longest_delivery = std::max(longest_delivery.load(), now() - start);
     }
   }
-
-  std::atomic<Duration> longest_delivery;
 
  private:
   // Those that the dashboard shows first, and then other percentages.
@@ -99,32 +98,99 @@ class MadeUpCounters {
   std::uniform_real_distribution<double> noise_{-80, 80};
 };
 
-struct Seen {
+constexpr std::string_view kSubscription = R"({"type":"subscribe","channels":["telemetry"]})";
+
+// Counts the batches that were left out.
+struct Sequence {
+  std::optional<std::int64_t> last;
   std::int64_t frames = 0;
+  std::int64_t lost = 0;
+
+  void add(const feed::test::Received& got) {
+    if (got.type() != "rows") return;
+    const std::int64_t number = got.number("sequence");
+    lost += number - 1 - last.value_or(number - 1);
+    last = number;
+    ++frames;
+  }
+};
+
+// Stands for a browser on another machine, at little cost to this one: it never waits, and reads only headers.
+class Bystander {
+ public:
+  explicit Bystander(const net::Url& url) : socket_(::socket(AF_INET, SOCK_STREAM, 0)) {
+    const sockaddr_in address{AF_INET, htons(url.port), {htonl(INADDR_LOOPBACK)}};
+    if (connect(socket_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
+      throw std::runtime_error("cannot connect");
+    send(
+        fmt::format("GET {} HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: upgrade\r\n"
+                    "Sec-WebSocket-Key: {}==\r\nSec-WebSocket-Version: 13\r\n\r\n",
+                    url.target, std::string(22, 'A')));
+    for (std::string head; !head.ends_with("\r\n\r\n");) {
+      head += ' ';
+      if (recv(socket_.get(), &head.back(), 1, 0) != 1) throw std::runtime_error("no handshake");
+    }
+    send(std::string{'\x81', static_cast<char>(128 + kSubscription.size()), 0, 0, 0, 0} + std::string(kSubscription));
+  }
+
+  void take_what_has_come() {
+    static std::array<char, 1 << 18> block;
+    const ssize_t size = recv(socket_.get(), block.data(), block.size(), MSG_DONTWAIT);
+    unread_.append(block.data(), std::max<ssize_t>(size, 0));
+    while (take_frame()) continue;
+  }
+
+  Sequence sequence;
+  bool was_told_coarse = false;
+
+ private:
+  void send(std::string_view bytes) const {
+    if (!write_all(socket_.get(), bytes)) throw std::runtime_error("cannot send");
+  }
+
+  bool take_frame() {
+    constexpr std::size_t kLongestHead = 10;
+    if (unread_.size() < kLongestHead) return false;
+    const auto byte = [&](std::size_t at) { return static_cast<std::uint8_t>(unread_[at]); };
+    const std::size_t head = byte(1) < 126 ? 2 : byte(1) == 126 ? 4 : kLongestHead;
+    std::size_t size = head == 2 ? byte(1) : 0;
+    for (std::size_t at = 2; at < head; ++at) size = size << 8 | byte(at);
+    if (unread_.size() < head + size) return false;
+    if (const int opcode = byte(0) & 15; opcode == 1 || opcode == 2) {
+      const auto got = feed::test::decode(std::string_view{unread_}.substr(head, size), opcode == 2, false);
+      was_told_coarse |= got.type() == "pace";
+      sequence.add(got);
+    }
+    unread_.erase(0, head + size);
+    return true;
+  }
+
+  FileDescriptor socket_;
+  std::string unread_;
+};
+
+// What a viewer that decodes every sample saw.
+struct Seen {
+  Sequence sequence;
   std::int64_t bytes = 0;
-  std::int64_t lost_frames = 0;
   std::int64_t samples = 0;
   std::int64_t lost_samples = 0;
-  bool was_told_coarse = false;
   std::vector<float> delays_ms;
 };
 
-// One that decodes checks every sample. The others stand for browsers on other machines, and only follow the sequence.
-void watch(net::WebSocketClient& client, Time origin, Time until, bool decodes, Seen& seen) {
-  std::optional<std::int64_t> sequence;
+Seen watch(const net::Url& url, Time origin, Duration length) {
+  net::WebSocketClient client = std::move(*net::WebSocketClient::connect(url));
+  static_cast<void>(client.send(kSubscription));
+  Seen seen;
   std::map<std::uint64_t, double> next_start;
-  while (now() < until) {
+  for (const Time until = now() + length; now() < until;) {
     const auto message = client.receive(until - now());
     if (!message) throw std::runtime_error(message.error().message);
     if (!*message) continue;
-    const auto got = feed::test::decode((*message)->bytes, (*message)->is_binary, decodes);
+    const auto got = feed::test::decode((*message)->bytes, (*message)->is_binary);
     const auto held = static_cast<double>((now() - origin).count());
-    seen.was_told_coarse |= got.type() == "pace";
-    if (got.type() != "rows") continue;
-    ++seen.frames;
-    seen.bytes += std::ssize((*message)->bytes);
-    seen.lost_frames += got.number("sequence") - 1 - sequence.value_or(got.number("sequence") - 1);
-    sequence = got.number("sequence");
+    seen.sequence.add(got);
+    if (got.type() == "rows") seen.bytes += std::ssize((*message)->bytes);
     for (const feed::test::Block& block : got.blocks) {
       for (const double start : block.columns.at(0)) {
         double& expected = next_start.try_emplace(block.key, start).first->second;
@@ -135,37 +201,42 @@ void watch(net::WebSocketClient& client, Time origin, Time until, bool decodes, 
       }
     }
   }
+  return seen;
 }
 
-void measure(const Site& site, Time origin, Duration length, std::size_t viewers, const MadeUpCounters& counters) {
+// The viewer that is timed joins last, and so is served last.
+void measure(const Site& site, Time origin, Duration length, std::int64_t viewers) {
   net::Url url = *net::parse_url(site.addresses().full);
   url.target = "/ws?token=" + site.access().token;
-  std::vector<net::WebSocketClient> clients;
-  for (std::size_t count = 0; count < viewers; ++count)
-    clients.push_back(std::move(*net::WebSocketClient::connect(url)));
-  std::vector<Seen> seen(viewers);
-  const Time until = now() + length;
-  const std::size_t reading = viewers > 1 ? viewers - 1 : 1;
-  {
-    std::vector<std::jthread> threads;
-    for (std::size_t at = 0; at < viewers; ++at) {
-      static_cast<void>(clients[at].send(R"({"type":"subscribe","channels":["telemetry"]})"));
-      if (at < reading) threads.emplace_back([&, at] { watch(clients[at], origin, until, at == 0, seen[at]); });
+  std::optional<Bystander> stalled;
+  std::vector<Bystander> crowd;
+  if (viewers > 1) stalled.emplace(url);
+  while (std::ssize(crowd) + 2 < viewers) crowd.emplace_back(url);
+  std::jthread reading{[&](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); std::this_thread::sleep_for(16ms)) {
+      for (Bystander& each : crowd) each.take_what_has_come();
     }
-  }
-  if (reading < viewers) watch(clients.back(), origin, now() + 2s, false, seen.back());
+  }};
+  Seen seen = watch(url, origin, length);
+  reading = {};
+  for (const Time until = now() + 1s; stalled && now() < until; std::this_thread::sleep_for(1ms))
+    stalled->take_what_has_come();
 
-  std::vector<float>& delays = seen.front().delays_ms;
+  std::vector<float>& delays = seen.delays_ms;
   std::sort(delays.begin(), delays.end());
-  std::int64_t lost = seen.front().lost_samples;
-  for (std::size_t at = 0; at < reading; ++at) lost += seen[at].lost_frames;
+  std::int64_t lost = seen.lost_samples + seen.sequence.lost;
+  std::int64_t frames = seen.sequence.frames;
+  for (const Bystander& each : crowd) {
+    lost += each.sequence.lost;
+    frames = std::min(frames, each.sequence.frames);
+  }
   fmt::print(R"({{"p50_ms": {}, "p99_ms": {}, "max_ms": {}, "frames_per_second": {}, "bytes_per_value": {}, )"
-             R"("samples": {}, "lost": {}, "stalled_was_told": {}, "longest_delivery_us": {}}})"
+             R"("samples": {}, "lost": {}, "stalled_was_told": {}}})"
              "\n",
              delays.at(delays.size() / 2), delays.at(delays.size() * 99 / 100), delays.back(),
-             static_cast<double>(seen.front().frames) / seconds(length),
-             static_cast<double>(seen.front().bytes) / static_cast<double>(seen.front().samples * kSeries),
-             seen.front().samples, lost, seen.back().was_told_coarse, counters.longest_delivery.load() / 1us);
+             static_cast<double>(frames) / seconds(length),
+             static_cast<double>(seen.bytes) / static_cast<double>(seen.samples * kSeries), seen.samples, lost,
+             stalled && stalled->was_told_coarse);
 }
 
 int run(const std::vector<std::string>& words) {
@@ -178,8 +249,7 @@ int run(const std::vector<std::string>& words) {
   MadeUpCounters counters{live.outlet()};
   const std::jthread recorder{[&](const std::stop_token& stop) { counters.run(stop); }};
   if (words.size() == 2) {
-    measure(site, live.origin(), Duration{parse_scaled(words[0], 9).value()}, parse_integer(words[1]).value(),
-            counters);
+    measure(site, live.origin(), Duration{parse_scaled(words[0], 9).value()}, parse_integer(words[1]).value());
     return 0;
   }
   fmt::print("{}\n", site.addresses().full);

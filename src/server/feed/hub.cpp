@@ -9,6 +9,9 @@ constexpr std::size_t kMostInboxRows = 1 << 20;
 // Each shelving may copy the catalog.
 constexpr Duration kShelvingInterval = 10s;
 constexpr std::size_t kRowsWorthShelving = 16384;
+// Each batch is a system call for each viewer, so a crowd gets fewer: still over 120 a second.
+constexpr std::size_t kCrowd = 32;
+constexpr Duration kCrowdInterval = 7ms;
 constexpr Duration kLongestPause = 10s;
 // Links are unique within one sender's catalog.
 constexpr int kLinkBits = 44;
@@ -112,8 +115,9 @@ void Hub::run(const std::stop_token& stop) {
     lock.lock();
     is_settled_ = !again;
     lock.unlock();
-    std::this_thread::sleep_for(start + kLiveInterval - now());
-    pause = again ? *again - kLiveInterval : kLongestPause;
+    const Duration interval = viewers_ > kCrowd ? kCrowdInterval : kLiveInterval;
+    std::this_thread::sleep_for(start + interval - now());
+    pause = again ? *again - interval : kLongestPause;
   }
 }
 
