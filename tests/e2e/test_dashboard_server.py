@@ -129,7 +129,9 @@ class ServingLive(ServeCase):
         self.wait_until(lambda: "NVIDIA H100" in get(address.replace("/?", "/metrics?"))[1])
         viewer = Viewer(self, address)
         viewer.send(type="subscribe", channels=["telemetry", "profiler"])
-        self.assertIn("NVIDIA H100 80GB HBM3", [device["name"] for device in viewer.next("health")["health"]["devices"]])
+        self.assertIn(
+            "NVIDIA H100 80GB HBM3", [device["name"] for device in viewer.next("health")["health"]["devices"]]
+        )
         self.expect_line(run, "ready")
         self.wait_until(lambda: viewer.ask("search", text="")["count"] >= 50)
         run.stdin.write("\n")

@@ -133,10 +133,8 @@ std::optional<Conversation::Job> Conversation::zooming_job(std::string_view type
 std::optional<Conversation::Job> Conversation::summing_job(std::string_view type, RequestReader& request) const {
   Job job{.is_slow = true};
   if (type == "report") {
-    const auto kernel = request.has("kernel") ? std::optional{request.text("kernel")} : std::nullopt;
-    job.work = [range = request.range(), kernel](const History& history, AnswerWriter& out) {
-      return written(report_of_range(history, range, kernel),
-                     [&](const auto& json) { return out.document("report", json); });
+    job.work = [range = request.range()](const History& history, AnswerWriter& out) {
+      return written(report_of_range(history, range), [&](const auto& json) { return out.document("report", json); });
     };
   } else if (type == "diff") {
     job.work = [&feed = feed_](const History&, AnswerWriter& out) {

@@ -321,7 +321,6 @@ TEST_F(FileFeed, ABadMessageGetsAnErrorThatSaysWhyAndNothingElseHappens) {
       {R"({"type":"subscribe","channels":["gossip"]})", "'channels' must be"},
       {R"({"type":"search","text":"a","backward":1})", "'backward' must be"},
       {R"({"type":"span","track":4000000000,"at":0})", "no span"},
-      {R"({"type":"report","from":0,"to":9e9,"kernel":"("})", "("},
       {R"({"type":"diff"})", "nothing to compare"},
       {R"({"type":"debug","command":{}})", "nothing here can be controlled"}};
   for (const auto& [message, why] : faults) {

@@ -116,12 +116,13 @@ std::optional<Duration> Follower::send(Broadcast& broadcast, Time time) {
     viewer_->send(broadcast.frame(next_, selection_), broadcast.catalog);
   if (time >= next_round_) {
     next_round_ = time + kRound;
-    if (!is_coarse_)
+    if (!is_coarse_) {
       judge_pace(backlog, time);
-    else if (was_drained)
+    } else if (was_drained) {
       send_coarse(broadcast, time);
-    else
+    } else {
       good_rounds_ = 0;
+    }
   }
 
   has_all = has_all && next_ == backlog.end() && send_notice(broadcast, Topic::ended);

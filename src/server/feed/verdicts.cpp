@@ -1,6 +1,5 @@
 #include "server/feed/verdicts.hpp"
 
-#include "report/kernel_detail.hpp"
 #include "report/report.hpp"
 #include "server/feed/history/idle_history.hpp"
 #include "server/feed/messages.hpp"
@@ -66,14 +65,14 @@ Result<Verdict> make_verdict(const History& history, Finality finality, const st
   return verdict;
 }
 
-Result<std::string> report_of_range(const History& history, TimeRange range, const std::optional<std::string>& kernel) {
+Result<std::string> report_of_range(const History& history, TimeRange range) {
   range.start = std::max(range.start, history.whole_from.value_or(range.start));
   if (range.end <= range.start) return Error{"only roll-ups are left of that time", "raise --history"};
   const auto analysis =
       analyse(recording_to_judge(history),
               {.from = range.start - history.origin, .to = range.end - history.origin, .origin = history.origin});
   if (!analysis) return analysis.error();
-  return kernel ? kernel_json_report(*analysis, *kernel) : json_report(*analysis);
+  return json_report(*analysis);
 }
 
 }  // namespace warpglass::feed

@@ -17,7 +17,7 @@ enum class Finality : std::uint8_t { forming, final };
 
 // One that is forming leaves out the last moment, whose rows have not all come, and the start of a very long run.
 Result<Verdict> make_verdict(const History& history, Finality finality, const std::string& title);
-// The document of `report --json`, or with a pattern that of `report --json --kernel`.
-Result<std::string> report_of_range(const History& history, TimeRange range, const std::optional<std::string>& kernel);
+// The document of `report --json`.
+Result<std::string> report_of_range(const History& history, TimeRange range);
 
 }  // namespace warpglass::feed

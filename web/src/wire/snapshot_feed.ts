@@ -34,7 +34,7 @@ export class SnapshotFeed extends Feed {
     }),
     stacks: (ask) => this.countStacks(ask),
     report: (ask) => {
-      if (!this.verdict || ask.kernel || !this.isWhole(ask)) throw needsServer();
+      if (!this.verdict || !this.isWhole(ask)) throw needsServer();
       return { report: this.verdict.report };
     },
   };

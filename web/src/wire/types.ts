@@ -396,8 +396,7 @@ export interface Requests {
     readonly ask: { readonly track: number; readonly at: number; readonly slack?: number; readonly name?: number };
     readonly answer: SpanDetails;
   };
-  /** With `kernel`, a regular expression, the document of `report --json --kernel`. */
-  readonly report: { readonly ask: Range & { readonly kernel?: string }; readonly answer: { readonly report: Json } };
+  readonly report: { readonly ask: Range; readonly answer: { readonly report: Json } };
   /** How often each stack was sampled. */
   readonly stacks: {
     readonly ask: Range & { readonly tracks?: readonly number[] };
