@@ -49,11 +49,20 @@ class Exchange(http.server.ThreadingHTTPServer):
         self.messages = queue.Queue()
         self.subscriptions = []
         self.requests = []
+        self.is_quiet = False  # else it says something now and then, so that it is not taken for dead
         self.refusals = 0  # so many requests are told to slow down
 
     def send(self, *messages):
         for message in messages:
             self.messages.put(message)
+
+    def next_message(self):
+        while True:
+            try:
+                return self.messages.get(timeout=0.3)
+            except queue.Empty:
+                if not self.is_quiet:
+                    return {"type": "status"}
 
     def trades_page(self, query):
         trades = self.trades
@@ -116,7 +125,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         if "channel" in asked[0]:
             asked.append(json.loads(read_message(self.rfile)[1]))
         self.server.subscriptions.append(asked)
-        while (message := self.server.messages.get()) is not DROP:
+        while (message := self.server.next_message()) is not DROP:
             self.wfile.write(frame(message if isinstance(message, str) else json.dumps(message)))
 
     def log_message(self, *_):

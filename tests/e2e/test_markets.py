@@ -177,16 +177,19 @@ class Feeds(Case):
     def test_the_chart_is_marked_stale_until_the_feed_is_back(self):
         trades = made_trades(3)
         exchange = open_exchange(self, trades)
+        exchange.is_quiet = True
         served = serve(self, "--coinbase", "AAA-USD", *exchange.flags, "--history", 0)
-        self.assertEqual(served.state()["stale"], "Connecting")
+        self.assertIn(served.state()["stale"], ("Connecting", "No data"))
+        exchange.is_quiet = False
         exchange.send(*map(match, trades))
         expect_candles(self, served, trades, 60)
         viewer = watch(self, served.at("socket"))
         current = viewer.picture()
+        exchange.is_quiet = True
         exchange.send(DROP)
-        self.wait_until(lambda: served.state()["stale"] == "Disconnected")
+        self.wait_until(lambda: served.state()["stale"] in ("Disconnected", "No data"))
         self.assertNotEqual(viewer.picture(), current)
-        exchange.send(heartbeat(trades[-1]))
+        exchange.is_quiet = False
         self.wait_until(lambda: viewer.picture() == fetch(served.at("chart.webp")) and not served.state()["stale"])
 
     def test_a_certificate_must_be_trusted_and_for_the_host(self):

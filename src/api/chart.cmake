@@ -1,0 +1,11 @@
+target_link_libraries(warpglass_api PRIVATE warpglass_chart_server)
+# The archives that the executable takes FreeType from are not position-independent. Named first, this stands in for them.
+find_package(Freetype REQUIRED)
+target_link_options(warpglass_api PRIVATE LINKER:--push-state,--no-as-needed,${FREETYPE_LIBRARIES},--pop-state)
+
+# Dash serves a component's script from its Python package.
+set(dash_script ${WARPGLASS_LIB_DIR}/python/warpglass/dash.js)
+add_custom_command(OUTPUT ${dash_script} DEPENDS warpglass_web
+                   COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_BINARY_DIR}/web/files/market/dash.js ${dash_script})
+add_custom_target(warpglass_dash_script DEPENDS ${dash_script})
+add_dependencies(warpglass_api warpglass_dash_script)
