@@ -37,7 +37,7 @@ def run(warpglass: Path, data: Path | None, scratch: Path) -> list[Row]:
         rows += [
             Row(
                 f"{name}: frames a second",
-                f"{rate:.1f} ({view['status']})",
+                f"{rate:.1f}, {view['drawn_per_second']:.1f} with a change ({view['status']})",
                 f"an empty canvas {blank:.1f} ({rate / blank:.2f}x)",
                 "60, at full pace",
                 rate >= LEAST_FRAMES_PER_SECOND and view["status"] == "Live",

@@ -37,7 +37,7 @@ test(
     const { from_us, to_us } = report.findings[0].example;
     assert.ok(from < from_us * 1000 && to_us * 1000 < to && to - from < 5000 * (to_us - from_us), view);
     const stream = page.getByRole("img", { name: /^Stream/ }).first();
-    await waitForData(stream, 200);
+    await waitForData(stream);
     await waitForData(picture(page, "Idle, by cause"), 1);
 
     const [top] = report.kernels;

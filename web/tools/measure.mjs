@@ -8,7 +8,7 @@ const LOADS = 5;
 // Long enough for the view of ten seconds to have filled.
 const FILLED_MS = 11_000;
 
-/** Runs in the page before its own script: notes the frames in which a canvas was drawn, and the script time of each. */
+/** Runs in the page before its own script: notes the script time of each frame, or null if it drew nothing. */
 function watchFrames() {
   const request = requestAnimationFrame;
   const clear = CanvasRenderingContext2D.prototype.clearRect;
@@ -24,7 +24,7 @@ function watchFrames() {
       const start = performance.now();
       hasDrawn = false;
       work(time);
-      if (hasDrawn) globalThis.frameCosts.push(performance.now() - start);
+      globalThis.frameCosts.push(hasDrawn ? performance.now() - start : null);
     });
 }
 
@@ -39,9 +39,13 @@ async function measureFrames(page) {
   await page.evaluate(() => globalThis.frameCosts.splice(0));
   const before = await read();
   await page.waitForTimeout(SECONDS * 1000);
-  const [costs, after] = [await page.evaluate(() => globalThis.frameCosts), await read()];
+  const [frames, after] = [await page.evaluate(() => globalThis.frameCosts), await read()];
+  const costs = frames.filter((cost) => cost !== null);
+  const seconds = after.Timestamp - before.Timestamp;
   return {
-    frames_per_second: costs.length / (after.Timestamp - before.Timestamp),
+    frames_per_second: frames.length / seconds,
+    // A narrow chart is drawn again only when it has moved by a pixel.
+    drawn_per_second: costs.length / seconds,
     // All script, with the decoding of messages, over the frames drawn.
     script_ms: (1000 * (after.ScriptDuration - before.ScriptDuration)) / costs.length,
     drawing_p99_ms: quantile(costs, 0.99),
