@@ -1,6 +1,9 @@
 """Ranges, marks and logged values."""
 
+import atexit
+import contextlib
 import functools
+import os
 import time
 from collections.abc import Callable, Mapping
 from typing import ParamSpec, SupportsFloat, TypeVar
@@ -12,6 +15,9 @@ _Result = TypeVar("_Result")
 
 # From then on `watch` leaves the counting to the program.
 has_logged_step = False
+has_logged = False  # since `log_with_next`
+_riding_along: dict[str, SupportsFloat] = {}
+os.register_at_fork(after_in_child=_riding_along.clear)
 
 
 def is_recorded() -> bool:
@@ -60,7 +66,7 @@ def log(values: Mapping[str, SupportsFloat] | None = None, /, **named: SupportsF
 
     A tensor on a device is copied without waiting, and is recorded at a later call, with the time of this one.
     """
-    global has_logged_step
+    global has_logged_step, has_logged
     recorder = _recorder.current
     if recorder is None or _recorder.is_being_compiled():
         return
@@ -68,9 +74,33 @@ def log(values: Mapping[str, SupportsFloat] | None = None, /, **named: SupportsF
         _readback.collect()
         values = {**values, **named} if values else named
         has_logged_step = has_logged_step or "step" in values
+        has_logged = True
+        if _riding_along:
+            values = {**_riding_along, **values}
+            _riding_along.clear()
         log_values(recorder, values)
     except Exception as error:
         recorder.notice(f"warpglass.log left values out: {_recorder.first_line_of(error)}")
+
+
+def log_with_next(recorder: _recorder.Recorder, values: Mapping[str, SupportsFloat]) -> None:
+    """For a step's own values. A program that logs at every step takes them along, which saves a call."""
+    global has_logged
+    if has_logged:
+        has_logged = False
+        _riding_along.update(values)
+    else:
+        _log_left_behind()
+        _readback.collect()
+        log_values(recorder, values)
+
+
+@atexit.register
+def _log_left_behind() -> None:
+    if _riding_along and _recorder.current is not None:
+        with contextlib.suppress(Exception):
+            log_values(_recorder.current, _riding_along)
+        _riding_along.clear()
 
 
 def log_values(recorder: _recorder.Recorder, values: Mapping[str, SupportsFloat]) -> None:

@@ -136,8 +136,7 @@ class Watcher:
             measurement.after_update(lambda series: recorder.log(series, time_ns))
             end = time.perf_counter()
             self._next_measurement = end + (self._cost + end - start + measurement.device_seconds) / _SHARE_OF_TIME
-        _readback.collect()
-        _marks.log_values(self._recorder, self._progress(optimizer))
+        _marks.log_with_next(self._recorder, self._progress(optimizer))
         if time.perf_counter() >= self._next_measurement and self._recorder.takes_values():
             self._begin_measurement(optimizer)
 
