@@ -24,7 +24,8 @@ export type DebugRequest =
   | { readonly type: "find_devices" }
   | { readonly type: "launch"; readonly device: string; readonly kernel: string; readonly size: number };
 
-export type DebugResult = { readonly ok: true } | { readonly ok: false; readonly message: string; readonly fix: string };
+export type DebugResult =
+  { readonly ok: true } | { readonly ok: false; readonly message: string; readonly fix: string };
 
 /** The event of the debug channel. Sent whole on subscribing, and again at each change, at most ten times a second. */
 export interface DebugState {
