@@ -34,10 +34,7 @@ class Timings:
     def last_answer(self) -> Any:
         return self.numpy.fromfile(self.output, self.numpy.float32)
 
-    def cupy_ms(self, name: str, x: Any, expected: Any) -> float | None:
-        """None without CuPy."""
-        if importlib.util.find_spec("cupy") is None:
-            return None
+    def cupy_ms(self, name: str, x: Any, expected: Any) -> float:
         cupy, fft, signal = map(importlib.import_module, ("cupy", "cupyx.scipy.fft", "cupyx.scipy.signal"))
 
         def cupy_welch(samples: Any) -> list[Any]:
@@ -50,7 +47,7 @@ class Timings:
         resident = cupy.asarray(x)
         apart = difference(self.numpy, self.numpy.concatenate(on_host(resident)), expected)
         if not apart <= MOST_DIFFERENCE:
-            raise ValueError(f"CuPy's {name} differs from the CPU's by {apart:.1e} of the peak")
+            raise ValueError(f"its answer differs from the CPU's by {apart:.1e} of the peak")
         return 1e3 * best_seconds(partial(on_host, resident), SECONDS)
 
     def rows(self, name: str, count: int) -> Iterator[Row]:
@@ -66,8 +63,13 @@ class Timings:
         agrees = all(apart <= MOST_DIFFERENCE for apart in differences)
         yield Row(f"{title}: differs from the CPU by", f"{max(differences):.1e}", "", f"{MOST_DIFFERENCE:.0e}", agrees)
 
-        resident, peer = times["resident"], self.cupy_ms(name, x, expected)
-        beside = "skipped: this Python has no CuPy" if peer is None else f"CuPy {peer:.3g} ms, {peer / resident:.1f}x"
+        resident = times["resident"]
+        peer: float | None = None
+        try:
+            peer = self.cupy_ms(name, x, expected)
+            beside = f"CuPy {peer:.3g} ms, {peer / resident:.1f}x"
+        except (ImportError, MemoryError, RuntimeError, ValueError) as error:
+            beside = f"skipped CuPy: {str(error).strip()[:80]}"
         yield Row(f"{title}: resident", f"{resident:.3g} ms", beside, f"{MOST_MS[name]} ms", resident <= MOST_MS[name])
         yield Row(f"{title}: from pageable memory", f"{times['pageable']:.3g} ms", f"all cores {cpu:.3g} ms")
         if name == "welch":

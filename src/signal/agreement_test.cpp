@@ -7,7 +7,7 @@
 #include "base/parallel.hpp"
 #include "signal/analytic.hpp"
 #include "signal/fft.hpp"
-#include "signal/testing/places.hpp"
+#include "signal/places_test.hpp"
 
 namespace warpglass::dsp {
 namespace {

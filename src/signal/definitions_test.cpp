@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "base/text.hpp"
-#include "signal/testing/places.hpp"
+#include "signal/places_test.hpp"
 
 namespace warpglass::dsp {
 namespace {
@@ -87,7 +87,7 @@ TEST_P(Definitions, AToneHasItsPowerInItsBin) {
 }
 
 TEST_P(Definitions, TheDensityKeepsThePowerAndIsTheMeanOfTheSpectrogram) {
-  const Signal x = noise(64 * 300);
+  const Signal x = noise(19'200);
   const SegmentOptions options{.sample_rate_hz = 50, .length = 128};
   const std::vector<float> density = psd(view(x), {options});
   EXPECT_NEAR(total_of(density) / 128, 1 / 50.0, 0.03 / 50);
@@ -329,7 +329,7 @@ TEST_P(Definitions, NormalisedFeaturesIgnoreGainPhaseAndOffset) {
 }
 
 Signal each_point(const std::vector<Exact>& points, Exact factor = 1) {
-  return made_of(3 * 256, [&](double n) { return factor * points[std::lround(n) % points.size()]; });
+  return made_of(768, [&](double n) { return factor * points[std::lround(n) % points.size()]; });
 }
 
 TEST_P(Definitions, ConstellationsHaveTheirCumulants) {

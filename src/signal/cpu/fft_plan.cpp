@@ -50,9 +50,10 @@ void plan_passes(FftPlan& plan) {
   for (std::size_t row = 0; row < plan.rows / leaf; ++row) {
     std::size_t digits = row;
     std::size_t place = 0;
-    for (auto pass = plan.passes.rbegin(); pass != plan.passes.rend(); ++pass) {
-      place += digits % pass->radix * pass->span;
-      digits /= pass->radix;
+    for (std::size_t left = plan.passes.size(); left > 0; --left) {
+      const FftPass& pass = plan.passes[left - 1];
+      place += digits % pass.radix * pass.span;
+      digits /= pass.radix;
     }
     plan.first_places.push_back(static_cast<std::uint32_t>(place));
   }

@@ -69,8 +69,9 @@ class SegmentWorker {
 
 Result<Matrix> CpuBackend::segment_power(const Samples& samples, const SegmentJob& job) {
   // A slice stays in the second-level cache between its FFTs and its check, and is few enough for floats to sum.
-  constexpr std::size_t kSliceSamples = 24576, kLeastSegments = 4, kMostSegments = 256;
-  const std::size_t slice = std::clamp(kSliceSamples / job.hop, kLeastSegments, kMostSegments);
+  constexpr std::size_t kSliceSamples = 24576, kMostSegments = 256, kLongSegment = 65536;
+  const std::size_t least_segments = job.fft_size > kLongSegment ? 1 : 4;
+  const std::size_t slice = std::clamp(kSliceSamples / job.hop, least_segments, kMostSegments);
   const auto plan = FftPlan::of_size(job.fft_size);
   RowPool pool{job.pooling, job.fft_size};
   progress_.begin_stage(job.pooling.inputs);

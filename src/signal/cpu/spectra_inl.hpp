@@ -90,11 +90,12 @@ struct ToLowBins {
   float scale;
 
   HWY_INLINE void operator()(std::size_t part, std::size_t index, Complexes value) const {
-    if (part != 0 && part != kLanes - 1 && !(part == 1 && index == size / kLanes)) return;
+    const bool is_last = part + 1 == kLanes;
+    if (part != 0 && !is_last && !(part == 1 && index == size / kLanes)) return;
     // Part 0 may stand for any, so it is written both as positive and as negative bins.
     const Vector power = power_of(value * all(scale));
-    if (part == 0 || part != kLanes - 1) store(power, middle + index);
-    if (part == 0 || part == kLanes - 1) store(power, middle + index - size);
+    if (part == 0 || !is_last) store(power, middle + index);
+    if (part == 0 || is_last) store(power, middle + index - size);
   }
 };
 

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "signal/testing/places.hpp"
+#include "signal/places_test.hpp"
 
 namespace warpglass::dsp {
 namespace {
@@ -117,6 +117,24 @@ TEST(Cuda, TakesEveryProtocolSizeGivenTheSharedMemoryOfAnH100) {
     EXPECT_TRUE(agree(must(welch(view(x), options, kOnCuda)).power, must(welch(view(x), options, kOnCpu)).power))
         << size;
   }
+}
+
+TEST(Cuda, StreamsMoreThanItHoldsAndSaysWhenEvenAChunkDoesNotFit) {
+  const test::ScopedVariable count{"EMULATED_GPUS", "1"}, memory{"EMULATED_GPU_MIB", "24"};
+  SKIP_WITHOUT_KERNELS();
+  const gpu::Device& device = must(gpu::devices()).front();
+  if (device.properties().memory_bytes > 24 << 20) {
+    GTEST_SKIP() << "the device is real, or was made by an earlier test of this process";
+  }
+  const Signal x(4 << 20, {1, 0});
+  const WelchOptions options{{.overlap = 0}};
+  const Execution one_thread{.device = Device::cuda, .threads = 1};
+  EXPECT_TRUE(agree(must(welch(view(x), options, one_thread)).power, must(welch(view(x), options, kOnCpu)).power));
+
+  const gpu::Buffer taken = must(device.memory().take(20 << 20));
+  EXPECT_THAT(error_of(welch(view(x), options, one_thread)),
+              testing::ContainsRegex("cannot use CUDA.*(memory|MEMORY)"));
+  EXPECT_EQ(device.memory().use().lent_bytes, taken.bytes());
 }
 
 TEST(Cuda, LeavesASizeThatDoesNotFitToTheCpuWithANotice) {

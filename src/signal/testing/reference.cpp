@@ -152,7 +152,8 @@ void unwrap_and_detrend(Reals& phase) {
 // A joint cumulant, as the sum over the partitions of its factors: so the written-out formulas are not copied here.
 // `blocks` counts the plain and the conjugated factors of each part so far.
 template <class Moment>
-Exact sum_partitions(const Moment& moment, int plain, int conjugated, std::vector<std::pair<int, int>> blocks = {}) {
+Exact sum_partitions(const Moment& moment, int plain, int conjugated,
+                     const std::vector<std::pair<int, int>>& blocks = {}) {
   if (plain + conjugated == 0) {
     Exact term = std::tgamma(real_of(blocks.size())) * (blocks.size() % 2 == 0 ? -1 : 1);
     for (const auto& block : blocks) term *= moment(block.first, block.second);
@@ -173,7 +174,7 @@ Exact sum_partitions(const Moment& moment, int plain, int conjugated, std::vecto
 Exact dft_bin(std::span<const Exact> values, std::size_t size, std::int64_t bin) {
   const Exact step = turned(-real_of(bin) / real_of(size));
   Exact sum;
-  for (auto value = values.rbegin(); value != values.rend(); ++value) sum = sum * step + *value;
+  for (std::size_t left = values.size(); left > 0; --left) sum = sum * step + values[left - 1];
   return sum;
 }
 
