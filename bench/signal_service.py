@@ -98,7 +98,7 @@ def trip_rows(numpy: Any, ours: Server, peer: Server) -> Iterator[Row]:
             yield Row(
                 f"{command} of {count:,}, {form}",
                 f"{took * 1e3:.3g} ms",
-                f"Python {theirs * 1e3:.3g} ms, {theirs / took:.0f}x",
+                f"Python {theirs * 1e3:,.0f} ms, {theirs / took:.0f}x",
             )
 
     # It runs on every core until the service ends.

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <malloc.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -24,6 +25,14 @@ namespace {
 void log_request(std::string_view line) {
   pollfd log{STDERR_FILENO, POLLOUT, 0};
   if (poll(&log, 1, 0) == 1) std::ignore = write_all(STDERR_FILENO, shortened(line, 500) + "\n");
+}
+
+// Otherwise each large request is mapped anew, and its page faults take as long as parsing it. One heap for all threads
+// keeps what is held back to one request's worth.
+void reuse_freed_memory() {
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
 }
 
 class SignalServeCommand final : public Command {
@@ -88,6 +97,7 @@ class SignalServeCommand final : public Command {
     if (!no_log_) options_.log = log_request;
     if (Status safe = service::check_exposure(options_); !safe) return safe;
 
+    reuse_freed_memory();
     std::signal(SIGPIPE, SIG_IGN);
     const SignalInbox signals;
     const auto devices = choose_devices();
