@@ -205,9 +205,9 @@ class CandleLayout {
     const Box& plot = axes_.plot;
     const Palette& palette = painter_.palette();
     const int wick = painter_.hairline();
-    // A body reaches equally far on both sides of its wick, and never touches the next.
+    // A body reaches equally far on both sides of its wick, and leaves a gap unless it would then vanish.
     const double body = std::min({spacing_ * 0.8, std::floor(spacing_) - wick, static_cast<double>(kLongestSide)});
-    const int reach = std::max(0, static_cast<int>((body - wick) / 2));
+    const int reach = std::max(spacing_ >= wick + 2 ? 1 : 0, static_cast<int>((body - wick) / 2));
     const double volume_scale = most_volume_ > 0 ? plot.height() * kVolumeShare : 0;
     each_group([&](int column, std::span<const Candle> group) {
       const std::optional<Candle> candle = merged(group);

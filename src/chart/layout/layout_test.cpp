@@ -86,6 +86,14 @@ TEST(TimeTicks, FollowTheZoom) {
   EXPECT_EQ(text_of(written_moment(-1, 1)), "Wed 31 Dec 1969  23:59:59.999999");
 }
 
+TEST(TimeTicks, ReachTheDensePartOfAnUnevenHistory) {
+  std::vector<Candle> candles = walk(2000);
+  std::int64_t day = -9000;
+  for (int index = 0; index < 2000; ++index)
+    candles[index].time_ns = kMarch5 + (day += index < 100 ? 80 : 1) * 1440 * kMinuteNs;
+  EXPECT_THAT(LaidOut{{.content = Candles{candles}}}.x, testing::IsSupersetOf({"2023", "2024", "2025"}));
+}
+
 TEST(TimeTicks, SkipAClosedMarket) {
   std::vector<Candle> candles = walk(21);
   for (int index = 0; index < 21; ++index) {

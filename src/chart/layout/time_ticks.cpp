@@ -143,6 +143,7 @@ void TimeTicks::choose_places(int spacing, int finest) {
                                 [&](const Place& other) { return std::abs(other.pixel - place.pixel) < spacing; });
   };
   const int width = places_.back().pixel - places_.front().pixel;
+  const auto are_enough = [&](std::size_t ticks) { return static_cast<int>(ticks) * spacing * 3 >= width; };
   for (int unit = kTimeUnits - 1; unit >= finest; --unit) {
     const std::size_t larger = chosen_.size();
     std::size_t offered = 0;
@@ -153,8 +154,8 @@ void TimeTicks::choose_places(int spacing, int finest) {
     }
     if (offered < 3 || (chosen_.size() - larger) * 2 > offered) continue;
     // The few of this unit that found room would look arbitrary, so they stay only where there is little else.
-    if (static_cast<int>(larger) * spacing * 3 >= width) chosen_.resize(larger);
-    break;
+    if (are_enough(larger)) chosen_.resize(larger);
+    if (are_enough(chosen_.size())) break;
   }
   std::ranges::sort(chosen_, {}, &Place::pixel);
 }
