@@ -93,7 +93,7 @@ class Tables(Case):
         self.warpglass("chart", "a.csv", "-o", "table-2.png")
 
     def test_odd_prices_give_a_picture_and_odd_flags_an_error(self):
-        for prices in ((5,), (5, 5, 5), (-37.6, 10), (1e-12, 2e-12), (1e300, 3e300), (0, 0)):
+        for prices in ((), (5,), (5, 5, 5), (-37.6, 10), (1e-12, 2e-12), (1e300, 3e300), (0, 0)):
             rows = "".join(f"2024-01-{day + 1:02},{price}\n" for day, price in enumerate(prices))
             read = candles(self, write(self, "a.csv", "Date,Close\n" + rows), "-o", "a.png")
             self.assertEqual(tuple(candle["close"] for candle in read), prices)

@@ -55,7 +55,7 @@ Status read_chart_file(FileChart& file, const ChartRequest& request) {
   if (!input) return input.error();
   const std::string_view start = input->window();
   const auto named = [&](const Error& error) { return error.while_doing(file.path); };
-  if (start.starts_with("wss://") || start.starts_with("{\"t\":") || contains(start.substr(0, 4096), "\"product_id"))
+  if (start.starts_with("wss://") || start.starts_with("{\"t\":") || contains(start.substr(0, 4096), "\"product_id\":"))
     return named({"it is a recorded feed", "play it with --replay " + shell_quoted(file.path)});
   file.is_recording = is_recording(start) || formats::identify(start, file.path);
   if (file.is_recording) return {};

@@ -94,7 +94,7 @@ Status TableChart::choose_range(const ChartRequest& request) {
     (is_end ? end_ : first_) =
         static_cast<std::size_t>(std::partition_point(candles.begin(), candles.end(), is_before) - candles.begin());
   }
-  if (first_ >= end_) {
+  if (first_ >= end_ && !drawn_.empty()) {
     const auto time_of = [&](std::size_t at) {
       return formats::iso_8601(wall_time_at(table_.candles[at].time_ns), table_.offsets[at]);
     };
@@ -117,7 +117,7 @@ Result<TableChart> TableChart::make(formats::PriceTable table, const ChartReques
                                 request.interval ? market::interval_name(*request.interval) : usual_step(made.drawn_)},
                     .viewpoint = {.options = request.picture(), .indicators = request.indicators},
                     .volume = !request.no_volume,
-                    .most_candles = made.drawn_.size()};
+                    .most_candles = made.drawn_.size() + 1};
   if (const Status chosen = made.choose_range(request); !chosen) return chosen.error();
   return made;
 }

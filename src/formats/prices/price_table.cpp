@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
+#include "base/decimal.hpp"
 #include "base/enum_names.hpp"
 #include "base/units.hpp"
 #include "formats/prices/price_columns.hpp"
@@ -94,10 +96,14 @@ class RowReader {
 
   Result<double> number(std::uint32_t row, PriceRole role) const {
     const std::string_view text = cell(row, role);
-    const auto written = WrittenNumber::read(text);
-    const auto value =
-        written ? written->value(role == PriceRole::volume ? columns_.volume_mark : columns_.price_mark) : std::nullopt;
-    if (value && (role != PriceRole::volume || *value >= 0)) return *value;
+    const DecimalMark mark = role == PriceRole::volume ? columns_.volume_mark : columns_.price_mark;
+    // Most cells are plain numbers, which are read several times faster as such.
+    constexpr double kUnread = std::numeric_limits<double>::quiet_NaN();
+    double value = mark == DecimalMark::point ? parse_double(text).value_or(kUnread) : kUnread;
+    if (std::isnan(value)) {
+      if (const auto written = WrittenNumber::read(text)) value = written->value(mark).value_or(kUnread);
+    }
+    if (role == PriceRole::volume ? value >= 0 : !std::isnan(value)) return value;
     return Error{fmt::format("the {} is {}", name_of(role), text.empty() ? "empty" : quoted_cell(text))};
   }
 
@@ -197,6 +203,7 @@ std::string FaultyRows::summary() const {
 Result<PriceTable> parse_price_table(std::string_view text, const PriceOptions& options) {
   auto grid = Grid::split(text);
   if (!grid) return grid.error();
+  if (is_only_header(*grid)) return PriceTable{.notes = {Error{"it has a header and no rows"}}};
   const auto sheet = find_sheet(std::move(*grid), options);
   if (!sheet) return sheet.error();
   PriceTable table{.symbol = sheet->symbol.empty() ? options.symbol : sheet->symbol};

@@ -267,10 +267,18 @@ TEST(PriceTable, TellsUnnamedColumnsByTheirValues) {
               ElementsAre("2024-01-30T00:00:00Z 4.06 4.06 4.06 4.06 nan"));
 }
 
+TEST(PriceTable, AHeaderAloneIsAnEmptyTable) {
+  for (const char* text : {"Date,Open,High,Low,Close\n", "Datum;Schlusskurs\r\n"}) {
+    const PriceTable table = must(parse_price_table(text));
+    EXPECT_TRUE(table.candles.empty());
+    EXPECT_THAT(table.notes.at(0).message, HasSubstr("no rows"));
+  }
+}
+
 TEST(PriceTable, SaysWhyItCannotRead) {
   for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
            {"", "empty"},
-           {"Date,Open,High,Low,Close\n", "no row with a time"},
+
            {"Some words.\n", "no row with a time"},
            {"Open,Close\n1,2\n3,4\n", "no column holds dates"},
            {"Date,Close\n01:00.0,2\n", "holds no dates"},

@@ -166,6 +166,27 @@ std::string Sheet::describe(std::size_t column) const {
 
 std::string quoted_cell(std::string_view cell) { return '"' + shortened(printable(cell), 40) + '"'; }
 
+bool is_only_header(const Grid& grid) {
+  constexpr std::size_t kMostHeaderRows = 3;
+  if (grid.rows() > kMostHeaderRows) return false;
+  bool has_time = false;
+  bool has_close = false;
+  for (std::size_t row = 0; row < grid.rows(); ++row) {
+    for (std::size_t column = 0; column < grid.width(row); ++column) {
+      const std::string_view cell = grid.cell(row, column);
+      if (cell.find_first_of("0123456789") != std::string_view::npos) return false;
+      // With no values to go by, the separator may be the wrong one.
+      if (grid.width(row) == 1 && cell.find_first_of(";\t|") == std::string_view::npos) return false;
+      for (const std::string& word : words_of_column(cell)) {
+        const PriceRole role = meaning_of_column(word).role;
+        has_time |= role == PriceRole::date || role == PriceRole::time;
+        has_close |= role == PriceRole::close;
+      }
+    }
+  }
+  return has_time && has_close;
+}
+
 Result<Sheet> find_sheet(Grid grid, const PriceOptions& options) {
   if (grid.rows() == 0) return Error{"it is empty"};
   const HeaderPlace place = find_header(grid);

@@ -28,6 +28,9 @@ struct Sheet {
   std::string describe(std::size_t column) const;
 };
 
+// Whether it names a time and a close, and has no values.
+bool is_only_header(const Grid& grid);
+
 // Passes over titles, units and the like above the data. In a table with a column of symbols, keeps the rows of one.
 Result<Sheet> find_sheet(Grid grid, const PriceOptions& options);
 
