@@ -218,8 +218,9 @@ class RecordedFeeds(Case):
         exchange.send(*messages[: places[0] + 1], *spoiled(messages[places[0] + 1 : drop]), DROP)
         exchange.send(resume(trades_in(messages[:back], product)), *spoiled(messages[back:]), last(trades))
         served = serve(self, "--coinbase", product, "--feed", feed, *exchange.flags, "--interval", "1s", "--history", 0)
-        counts = expect_candles(self, served, trades)
-        self.assertTrue(counts["recovered"] > 0 and counts["repeated"] > 0, counts)
+        # REST may complete the candles before the feed has been played out.
+        self.wait_until(lambda: exchange.messages.empty() and served.state()["trades"]["repeated"] > 0)
+        self.assertGreater(expect_candles(self, served, trades)["recovered"], 0)
 
     def test_the_exchange_feed_of_2021(self):
         messages = exchange_recording()
