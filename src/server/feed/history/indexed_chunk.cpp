@@ -113,6 +113,7 @@ void add_levels(IndexedChunk& chunk, const std::vector<Row>& rows, const Catalog
   }
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define WARPGLASS_INDEX_ROWS(Row)                                                 \
   template Result<SharedRows<Row>> IndexedChunk::read<Row>(const Catalog&) const; \
   template IndexedChunk describe_rows(const std::vector<Row>&);                   \
@@ -122,5 +123,6 @@ WARPGLASS_INDEX_ROWS(Event)
 WARPGLASS_INDEX_ROWS(Allocation)
 WARPGLASS_INDEX_ROWS(Sample)
 #undef WARPGLASS_INDEX_ROWS
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace warpglass::feed
