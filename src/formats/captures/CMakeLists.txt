@@ -6,3 +6,5 @@ warpglass_library(captures
           selection.cpp sigmf.cpp sigmf_containers.cpp wav.cpp
   USES warpglass_base
   PRIVATE_USES warpglass_formats LibLZMA::LibLZMA OpenSSL::Crypto ZLIB::ZLIB)
+
+warpglass_tests(captures SOURCES captures_test.cpp USES warpglass_captures)

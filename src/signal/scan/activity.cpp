@@ -17,7 +17,8 @@ constexpr double kQuietShare = 0.15;
 constexpr double kQuietDeviations = -1.04;  // where that share of a normal distribution ends
 constexpr double kBusyDeviations = 6.2;
 constexpr double kLeastBusyRise = 1.4;
-constexpr float kFloorRange = 1e-9F;
+constexpr double kFloorRange = 1e-9;     // of the mean power
+constexpr double kStopBandRange = 1e-4;  // of the pass band's floor
 
 // Frames by bins. Each suits one shape of burst, from a wide click to a long weak carrier.
 struct Tile {
@@ -112,7 +113,9 @@ Activity find_activity(IqView samples, bool is_real) {
   }
   const Frames frames{picture->power, is_real ? activity.fft_size / 2 : 0};
   activity.floor = floor_of(frames, is_real);
-  const auto lowest = static_cast<float>(mean_power(samples)) * kFloorRange;
+  // In a stop band, what rises with a burst is the window's leakage.
+  const auto lowest = static_cast<float>(
+      std::max(mean_power(samples) * kFloorRange, quantile(activity.floor.bins, 0.9) * kStopBandRange));
   for (float& level : activity.floor.bins) level = std::max(level, lowest);
 
   for (const Tile& tile : kTiles) add_busy(frames, tile, activity);

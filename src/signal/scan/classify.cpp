@@ -22,6 +22,8 @@ constexpr double kLeastFskIndex = 0.2;
 constexpr double kMostForFm = 1.16;
 constexpr double kMostForFsk = 1.45;
 constexpr double kLeastForOfdm = 1.4;
+constexpr double kMostForSymbols = 2.3;
+constexpr double kLeastConfidence = 0.25;
 
 // The tests, each of which gives a verdict or passes. They run from the most particular to the least.
 class Classifier {
@@ -77,7 +79,8 @@ class Classifier {
 
   // Noise is as strong along a carrier as across it, so what is more along it is amplitude modulation.
   std::optional<Verdict> on_a_carrier() {
-    const double frequency = highest_line(core_.samples).frequency;
+    const Line line = highest_line(core_.samples);
+    const double frequency = line.frequency;
     Iq turned = mixed_down(core_.samples, frequency);
     const Iq carrier = moving_mean(turned, whole(96 / core_.width));
     Wave along(turned.size());
@@ -92,6 +95,10 @@ class Classifier {
     const double carrier_power = mean(along) * mean(along);
     const bool stands_out = carrier_power * std::min(core_.independent(), 96.0) > 12 * (power_ - carrier_power);
     if (carrier_power < kLeastCarrierShare * (power_ - noise_) || !stands_out) return std::nullopt;
+
+    // Flicker noise wanders about 0 Hz much as a carrier would, but holds no one line.
+    const double cycles = std::abs(core_.source_frequency(frequency)) * length_of(turned) / core_.rate;
+    if (cycles < 32 && line.power < 0.8 * carrier_power) return std::nullopt;
 
     const double more_along = variance(along) - variance(across);
     const double rest = variance(along) + variance(across);
@@ -114,13 +121,17 @@ class Classifier {
     return {fit.modulation, fit.confidence, linear_->rate * core_.rate};
   }
   bool has_constellation() const {
-    if (!linear_) return false;
+    if (!linear_ || raw_kurtosis_ > kMostForSymbols) return false;
     const Modulation modulation = linear_->constellation.modulation;
+    // Four levels on one axis also suit BPSK that fades, though far less well than they suit themselves.
+    if (modulation == Modulation::ask &&
+        linear_->constellation.evidence < 0.3 * length_of(linear_->constellation.symbols))
+      return false;
     const bool has_levels =
         modulation == Modulation::ask || modulation == Modulation::qam16 || modulation == Modulation::qam64;
     return (!has_levels || unevenness() > kMostForFm) &&
            linear_->constellation.evidence > kLeastConstellationEvidence &&
-           linear_->constellation.evidence + linear_->clock_evidence > kSureEvidence;
+           linear_->constellation.evidence + 3 * linear_->clock_evidence > 3 * kSureEvidence;
   }
 
   // FSK's phase can fall on a constellation too: one that turns with each symbol, or that the signal leaves in between.
@@ -132,8 +143,14 @@ class Classifier {
     const bool turns = fit.symmetry == 4 && std::abs(fit.offset * fit.symmetry) > 0.35;
     if (fit.symmetry == 2 ? linear_->realness < kLeastRealness : turns && unevenness() < kMostForFm)
       return std::nullopt;
+    // FSK of an index near 1 wanders about two points, which a doubtful fit takes for four or eight.
+    constexpr double kSureFit = 0.98;
+    constexpr double kSteadierThanPsk = 1.06;  // even square pulses dip once they are filtered
+    const bool is_doubtful =
+        unevenness() < kSteadierThanPsk || fit.confidence < kSureFit || realness_of(fit.symbols, 128) > 0.5;
+    if (fit.symmetry > 2 && is_doubtful && unevenness() < kMostForFsk && steadiness() >= 2) return std::nullopt;
     Verdict verdict = linear_verdict();
-    if (!turns && fit.symmetry < 8) verdict.carrier = core_.source_frequency(fit.offset * linear_->rate);
+    if (!turns && fit.symmetry < 8) verdict.carrier = core_.source_frequency(linear_->carrier);
     return verdict;
   }
 
@@ -161,7 +178,8 @@ class Classifier {
   }
 
   std::optional<Verdict> multicarrier() {
-    const auto prefix = unevenness() > kLeastForOfdm ? find_cyclic_prefix(core_) : std::nullopt;
+    const auto prefix =
+        unevenness() > kLeastForOfdm && core_.independent() > 200 ? find_cyclic_prefix(core_) : std::nullopt;
     if (!prefix) return std::nullopt;
     const double evidence = prefix->clock_evidence + std::min(prefix->echo_evidence, kSureEvidence / 2);
     // Pulses that repeat have an echo too, and an envelope that is less even than any sum of carriers has.
@@ -204,6 +222,8 @@ class Classifier {
 Verdict classify(const Views& views) {
   if (views.core.samples.size() < 32 || mean_power(views.core.samples) <= 0) return {.is_noise_like = true};
   Verdict verdict = Classifier{views}.verdict();
+  if (verdict.confidence > 0 && verdict.confidence < kLeastConfidence && !verdict.symbol_rate)
+    return {.is_noise_like = true};
   // No test here knows every signal that there is.
   verdict.confidence = std::min(verdict.confidence, 0.99);
   return verdict;

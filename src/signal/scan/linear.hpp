@@ -15,10 +15,11 @@ struct LinearFit {
   // The share of the power that lies on one axis at all times, and not just at the symbols' middles. BPSK has it, and
   // the FSK whose symbols fall on the same points has not.
   double realness = 0;
+  double carrier = 0;
 };
 
 // `width` holds nine tenths of the power. Empty when there is no trace of a clock.
-std::optional<LinearFit> fit_linear(IqView samples, double width);
+std::optional<LinearFit> fit_linear(IqView given, double width);
 // With the rate known.
 ConstellationFit demodulate(IqView samples, double rate);
 

@@ -79,8 +79,7 @@ std::optional<Verdict> as_demodulated(IqView samples, const Band& band) {
 
 bool is_sure_of_audio_carrier(const Verdict& verdict) {
   if (verdict.modulation == Modulation::fsk) return verdict.unevenness < 1.25;
-  return is_psk_or_qam(verdict.modulation) || verdict.modulation == Modulation::cw ||
-         verdict.modulation == Modulation::ask;
+  return verdict.modulation == Modulation::bpsk || verdict.modulation == Modulation::cw;
 }
 
 }  // namespace
@@ -122,6 +121,7 @@ std::optional<Find> measure(const Block& block, const Stretch& stretch, const Ba
   find.verdict = classify(views);
 
   if (block.is_real && main.low < 0.3 * main.high && !is_sure_of_audio_carrier(find.verdict)) {
+    if (find.is(Modulation::fm) || find.is(Modulation::am)) find.verdict = {.is_noise_like = true};
     if (const auto verdict = as_demodulated(samples, wide)) find.verdict = *verdict;
   }
   return find;

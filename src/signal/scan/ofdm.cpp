@@ -32,7 +32,10 @@ std::vector<Echo> find_echoes(const Channel& channel) {
   std::vector<Echo> echoes;
   for (std::size_t lag = first; lag + 1 < power.size() && chance > 0; ++lag) {
     const double evidence = power[lag] / (1.5 * chance) - std::log(channel.independent());
-    if (evidence > 2 && power[lag] > power[lag - 1] && power[lag] >= power[lag + 1]) echoes.push_back({lag, evidence});
+    // An echo is a narrow peak, unlike the long memory of flicker noise.
+    const bool is_narrow = power[lag] > 3 * power[lag - first / 3];
+    if (evidence > 2 && is_narrow && power[lag] > power[lag - 1] && power[lag] >= power[lag + 1])
+      echoes.push_back({lag, evidence});
   }
   std::sort(echoes.begin(), echoes.end(), [](const Echo& a, const Echo& b) { return a.evidence > b.evidence; });
   echoes.resize(std::min(echoes.size(), kEchoesTried));

@@ -1,5 +1,7 @@
 #include "signal/scan/onnx_runtime.hpp"
 
+#include <dlfcn.h>
+
 #include "base/files.hpp"
 #include "base/shared_library.hpp"
 #include "base/text.hpp"
@@ -14,12 +16,22 @@ struct ApiBase {
   void* const* (*get_api)(std::uint32_t version);
 };
 
-Result<SharedLibrary> open_runtime() {
-  if (const auto chosen = environment_variable("WARPGLASS_ONNXRUNTIME")) return SharedLibrary::open(*chosen);
+// conda-forge's build needs a newer C++ library than this process may have, which a namespace of its own lets it load.
+Result<void*> entry_point_of(const std::string& path) {
+  constexpr const char* kEntryPoint = "OrtGetApiBase";
+  const auto library = SharedLibrary::open(path);
+  if (library) return library->find(kEntryPoint);
+  void* apart = dlmopen(LM_ID_NEWLM, path.c_str(), RTLD_NOW);
+  if (apart) return dlsym(apart, kEntryPoint);
+  return library.error();
+}
+
+Result<void*> find_entry_point() {
+  if (const auto chosen = environment_variable("WARPGLASS_ONNXRUNTIME")) return entry_point_of(*chosen);
   for (const std::string& folder :
        {std::string{}, environment_variable("CONDA_PREFIX").value_or("/usr/local") + "/lib/"}) {
     for (const char* name : {"libonnxruntime.so.1", "libonnxruntime.so"}) {
-      if (auto library = SharedLibrary::open(folder + name)) return library;
+      if (auto entry = entry_point_of(folder + name)) return entry;
     }
   }
   return Error{"libonnxruntime.so was not found"};
@@ -31,11 +43,11 @@ Result<Calls> Calls::load() {
   const std::string fix =
       "install ONNX Runtime 1.11 or later (onnxruntime-cpp on conda-forge), or set WARPGLASS_ONNXRUNTIME to its "
       "library";
-  const auto library = open_runtime();
-  if (!library) return Error{"a model needs ONNX Runtime: " + library.error().message, fix};
-  const ApiBase* (*get_base)() = nullptr;
-  void* const* table = library->bind("OrtGetApiBase", get_base) ? get_base()->get_api(kInterfaceVersion) : nullptr;
-  if (!table) return Error{library->path() + " is not ONNX Runtime, or is too old", fix};
+  const auto entry = find_entry_point();
+  if (!entry) return Error{"a model needs ONNX Runtime: " + entry.error().message, fix};
+  const auto get_base = reinterpret_cast<const ApiBase* (*)()>(*entry);
+  void* const* table = get_base ? get_base()->get_api(kInterfaceVersion) : nullptr;
+  if (!table) return Error{"the library that was found is not ONNX Runtime, or is too old", fix};
   return Calls{table};
 }
 

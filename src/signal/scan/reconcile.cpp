@@ -35,7 +35,9 @@ bool is_same_burst(const Find& a, const Find& b) {
 
 // Sidelobes, harmonics, a mixer's image and the clicks of keying come and go with what makes them.
 bool is_shadow_of(const Find& weak, const Find& strong) {
-  if (static_cast<double>(weak.stretch.overlap(strong.stretch)) < 0.8 * duration_of(weak)) return false;
+  if (share_a_rate(weak, strong, 0.002) && weak.power < 0.01 * strong.power && weak.stretch.overlap(strong.stretch) > 0)
+    return true;
+  if (static_cast<double>(weak.stretch.overlap(strong.stretch)) < 0.5 * duration_of(weak)) return false;
   if (weak.energy() > 0.15 * strong.energy()) return false;
   if (weak.is(Modulation::unknown) || share_a_rate(weak, strong, 0.01)) return true;
   const bool is_simultaneous = duration_of(weak) > 0.8 * duration_of(strong);

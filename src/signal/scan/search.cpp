@@ -133,7 +133,9 @@ Finds finds_above(const Block& block, const Density& floor, double shelf) {
     const bool is_offset =
         std::abs(find.verdict.carrier.value_or(1)) * length_of(block.samples) < 1 && find.is(Modulation::cw);
     const bool is_faint = find.power < faintest && find.band.width() < 8 * floor.step() && !find.verdict.symbol_rate;
-    return find.verdict.is_noise_like || is_offset || is_faint;
+    const bool is_brief = 2 * find.stretch.size() < block.samples.size() && !find.verdict.symbol_rate &&
+                          static_cast<double>(find.stretch.size()) * find.band.width() < 4 * kLongestClick;
+    return find.verdict.is_noise_like || is_offset || is_faint || is_brief;
   });
   return finds;
 }
@@ -206,6 +208,9 @@ std::vector<Find> search_block(std::span<Complex> samples, bool is_real) {
   Finds finds = transient_finds(block, activity);
   append(finds, steady_finds(block, activity.floor));
   if (is_real) append(finds, quieting_finds(block));
+  // An FM receiver's hiss is not Gaussian, so in audio only a class or a clock shows a signal.
+  std::erase_if(finds,
+                [&](const Find& find) { return is_real && find.is(Modulation::unknown) && !find.verdict.symbol_rate; });
   return reconciled(std::move(finds));
 }
 

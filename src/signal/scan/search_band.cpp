@@ -36,9 +36,14 @@ class BandSearch {
   std::vector<Find> run(const Stretch& stretch) {
     const std::vector<Level> pulses = pulses_in(stretch);
     if (pulses.empty()) return {};
-    Wave lengths;
-    for (const Level& pulse : pulses) lengths.push_back(static_cast<float>(pulse.stretch.size()));
-    for (const Pulses train : split_at_gaps(pulses, kLongestPause * quantile(lengths, 0.5))) add_train(train);
+    // Weighted by energy, since ramps and clicks are many and short.
+    double energy = 0;
+    double length = 0;
+    for (const Level& pulse : pulses) {
+      energy += pulse.energy();
+      length += pulse.energy() * static_cast<double>(pulse.stretch.size());
+    }
+    for (const Pulses train : split_at_gaps(pulses, kLongestPause * length / energy)) add_train(train);
     return std::move(finds_);
   }
 
