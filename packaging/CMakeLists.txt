@@ -1,7 +1,7 @@
 # An installation is relocatable, so its layout is the same on every system.
 install(TARGETS warpglass DESTINATION bin)
 install(TARGETS warpglass_api warpglass_marks warpglass_tracer DESTINATION lib/warpglass)
-install(DIRECTORY ../python/warpglass DESTINATION lib/warpglass/python PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY ${WARPGLASS_LIB_DIR}/python DESTINATION lib/warpglass PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY ../include/warpglass DESTINATION include)
 install(DIRECTORY grafana kubernetes prometheus systemd DESTINATION share/warpglass)
 install(FILES systemd/warpglass.service systemd/warpglass-signal.service DESTINATION lib/systemd/system)

@@ -4,5 +4,7 @@ warpglass_library(base
           proc.cpp result.cpp shared_library.cpp simd.cpp sqlite.cpp text.cpp time.cpp units.cpp wall_clock.cpp
   USES fmt::fmt Threads::Threads ${CMAKE_DL_LIBS}
   PRIVATE_USES OpenCL::Headers SQLite::SQLite3 ${IBERTY_LIBRARY})
+# The tracer takes only the files that it uses, and so needs neither fmt nor SQLite.
+set_target_properties(warpglass_base PROPERTIES UNITY_BUILD OFF)
 
 warpglass_tests(base SOURCES base_test.cpp parallel_test.cpp USES warpglass_base)
