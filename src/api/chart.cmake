@@ -1,7 +1,4 @@
 target_link_libraries(warpglass_api PRIVATE warpglass_chart_server)
-# The archives that the executable takes FreeType from are not position-independent. Named first, this stands in for them.
-find_package(Freetype REQUIRED)
-target_link_options(warpglass_api PRIVATE LINKER:--push-state,--no-as-needed,${FREETYPE_LIBRARIES},--pop-state)
 
 # Dash serves a component's script from its Python package.
 set(dash_script ${WARPGLASS_LIB_DIR}/python/warpglass/dash.js)

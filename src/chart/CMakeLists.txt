@@ -1,12 +1,15 @@
 # FreeType and what it needs are linked statically where they can be: shared, they slow the start of every command.
+# The archives are not position-independent, so libwarpglass.so cannot take them.
 find_package(Freetype REQUIRED)
 find_library(FREETYPE_ARCHIVE libfreetype.a)
 find_library(PNG_ARCHIVE libpng16.a)
 find_library(BROTLI_DECODER_ARCHIVE libbrotlidec.a)
 find_library(BROTLI_COMMON_ARCHIVE libbrotlicommon.a)
-set(freetype ${FREETYPE_ARCHIVE} ${PNG_ARCHIVE} ${BROTLI_DECODER_ARCHIVE} ${BROTLI_COMMON_ARCHIVE})
-if(freetype MATCHES NOTFOUND)
-  set(freetype Freetype::Freetype)
+set(archives ${FREETYPE_ARCHIVE} ${PNG_ARCHIVE} ${BROTLI_DECODER_ARCHIVE} ${BROTLI_COMMON_ARCHIVE})
+set(freetype ${FREETYPE_LIBRARIES})
+if(NOT archives MATCHES NOTFOUND)
+  list(TRANSFORM archives REPLACE ".+" "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:\\0>")
+  set(freetype ${archives} "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,SHARED_LIBRARY>:${FREETYPE_LIBRARY}>")
 endif()
 find_file(CHART_FONT DejaVuSans.ttf REQUIRED
   PATH_SUFFIXES fonts share/fonts/truetype/dejavu share/fonts/dejavu-sans-fonts share/fonts/TTF)
