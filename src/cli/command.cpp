@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/decimal.hpp"
+#include "base/text.hpp"
 #include "base/units.hpp"
 
 namespace warpglass::cli {
@@ -22,6 +23,14 @@ std::function<Result<int>(std::string_view)> integer_between(int least, int most
     if (value && *value >= least && *value <= most && *value == static_cast<int>(*value))
       return static_cast<int>(*value);
     return Error{fmt::format("'{}' is not a whole number from {} to {}", text, least, most)};
+  };
+}
+
+std::function<Result<double>(std::string_view)> number_between(double least, double most) {
+  return [=](std::string_view text) -> Result<double> {
+    const auto value = parse_double(text);
+    if (value && *value >= least && *value <= most) return *value;
+    return Error{fmt::format("'{}' is not a number from {} to {}", printable(text), least, most)};
   };
 }
 

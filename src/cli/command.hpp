@@ -40,6 +40,7 @@ Option option(std::string names, std::string value_name, std::string help, Targe
 // Parsers for `option`, beside those of base/units.hpp.
 Result<std::string> some_text(std::string_view text);
 std::function<Result<int>(std::string_view)> integer_between(int least, int most);
+std::function<Result<double>(std::string_view)> number_between(double least, double most);
 std::function<Result<double>(std::string_view)> percentage_between(double least, double most);
 std::function<Result<Duration>(std::string_view)> duration_between(Duration least, Duration most);
 

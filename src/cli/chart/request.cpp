@@ -20,14 +20,6 @@ Result<formats::UtcOffset> parse_utc_offset(std::string_view text) {
   return Error{fmt::format("'{}' is not an offset from UTC", printable(text)), "write it like +09:00 or -5"};
 }
 
-std::function<Result<double>(std::string_view)> number_between(double least, double most) {
-  return [=](std::string_view text) -> Result<double> {
-    const auto value = parse_double(text);
-    if (value && *value >= least && *value <= most) return *value;
-    return Error{fmt::format("'{}' is not a number from {} to {}", printable(text), least, most)};
-  };
-}
-
 // An option that may be repeated, and whose value is a list.
 template <class Item, class Parse>
 Option list_option(std::string names, std::string value_name, std::string help, std::vector<Item>& target,

@@ -6,14 +6,6 @@
 
 namespace warpglass::cli {
 
-std::function<Result<double>(std::string_view)> number_between(double least, double most) {
-  return [=](std::string_view text) -> Result<double> {
-    const auto value = parse_double(text);
-    if (value && *value >= least && *value <= most) return *value;
-    return Error{fmt::format("'{}' is not a number from {} to {}", text, least, most)};
-  };
-}
-
 std::function<Result<std::size_t>(std::string_view)> count_between(std::size_t least, std::size_t most) {
   return [parse = integer_between(static_cast<int>(least), static_cast<int>(most))](
              std::string_view text) -> Result<std::size_t> {

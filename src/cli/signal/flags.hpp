@@ -8,7 +8,6 @@
 
 namespace warpglass::cli {
 
-std::function<Result<double>(std::string_view)> number_between(double least, double most);
 std::function<Result<std::size_t>(std::string_view)> count_between(std::size_t least, std::size_t most);
 
 template <NamedEnum Enum>
