@@ -27,7 +27,7 @@ std::vector<Option> OutputFlags::options() {
   if (std::find(endings_.begin(), endings_.end(), ".png") == endings_.end()) return all;
   all.push_back(
       option("--size", "WxH", "Of a picture: 1400x600 unless given, or 1400x600@2", picture_.size, chart::parse_size));
-  all.push_back(option("--theme", "NAME", "Of a picture: dark or light", picture_.theme, one_of<chart::Theme>));
+  all.push_back(option("--theme", "NAME", "Of a picture: dark or light", picture_.theme, parse_named<chart::Theme>));
   return all;
 }
 

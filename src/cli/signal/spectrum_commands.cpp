@@ -29,11 +29,11 @@ class SegmentFlags {
                count_between(2, dsp::kLargestSpectrum)),
         option("--overlap", "SHARE", "Of neighbouring segments: 0.5 unless given", overlap_, number_between(0, 0.99)),
         option("--window", "NAME", "hann, hamming, blackman, kaiser, bartlett or rectangular", segments_.window,
-               one_of<dsp::Window>),
+               parse_named<dsp::Window>),
         option("--detrend", "HOW", "none, or constant to take out each segment's mean", segments_.detrend,
-               one_of<dsp::Detrend>),
+               parse_named<dsp::Detrend>),
         option("--scaling", "HOW", "density (for each hertz) or spectrum (the power of a tone)", segments_.scaling,
-               one_of<dsp::Scaling>),
+               parse_named<dsp::Scaling>),
         flag("--two-sided", "Keep the negative frequencies of real samples", two_sided_)};
   }
 
@@ -83,7 +83,7 @@ class PsdCommand final : public AnalysisCommand {
   std::vector<Option> own_options() override {
     std::vector<Option> all = segments_.options();
     all.push_back(option("--average", "HOW", "Of the segments: mean, or median to ignore bursts", average_,
-                         one_of<dsp::Average>));
+                         parse_named<dsp::Average>));
     return all;
   }
 
@@ -157,7 +157,7 @@ class SpectrogramCommand final : public AnalysisCommand {
     all.push_back(option("--rows", "N", "The most times, 2048 unless given; more segments are reduced to them", rows_,
                          count_between(1, dsp::kMostCells)));
     all.push_back(option("--reduce", "HOW", "How segments make one row: mean, or max to keep short bursts", reduction_,
-                         one_of<dsp::Reduction>));
+                         parse_named<dsp::Reduction>));
     return all;
   }
 
