@@ -7,7 +7,6 @@ The arguments name libraries that are loaded at run time. They come from the act
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator

@@ -48,4 +48,4 @@ CAPTURES = (
 def strongest(bursts: list[Burst]) -> Burst:
     """The one with the most energy."""
     nothing = {"modulation": "nothing", "symbol_rate_hz": None, "confidence": 0}
-    return max(bursts, key=lambda b: b["count"] * b["bandwidth_hz"] * 10 ** (b["snr_db"] / 10), default=nothing)
+    return max(bursts, key=lambda b: float(b["count"] * b["bandwidth_hz"] * 10 ** (b["snr_db"] / 10)), default=nothing)

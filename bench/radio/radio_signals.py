@@ -1,13 +1,14 @@
 """Radio signals of every class that the scan names, with their rate, offset, phase and pulse shape drawn at random."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Samples = NDArray[np.complex128]
-Wave = NDArray[np.float64]
-Random = np.random.Generator
+Samples: TypeAlias = NDArray[np.complex128]
+Wave: TypeAlias = NDArray[np.float64]
+Random: TypeAlias = np.random.Generator
 
 CLASSES = ("ask", "fsk", "bpsk", "qpsk", "8psk", "qam16", "qam64", "ofdm", "am", "fm", "cw")
 

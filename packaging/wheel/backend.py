@@ -68,7 +68,7 @@ def pack(build: Path, folder: Path) -> str:
         files |= files_under(prefix, "warpglass/_installation")
         texts = {
             f"{NAME}.dist-info/METADATA": METADATA,
-            f"{NAME}.dist-info/WHEEL": f"Wheel-Version: 1.0\nGenerator: warpglass\nRoot-Is-Purelib: false\nTag: {tag}\n",
+            f"{NAME}.dist-info/WHEEL": f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {tag}\n",
             f"{NAME}.dist-info/entry_points.txt": "[console_scripts]\nwarpglass = warpglass.__main__:main\n",
         }
         with zipfile.ZipFile(folder / f"{NAME}-{tag}.whl", "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as wheel:

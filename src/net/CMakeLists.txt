@@ -5,8 +5,8 @@ warpglass_library(net
   SOURCES access.cpp http_client.cpp http_server.cpp url.cpp websocket.cpp
   USES warpglass_base
   PRIVATE_USES Boost::headers OpenSSL::SSL)
-# Beast is slow to compile, and here only moves a few buffers about.
-set_source_files_properties(http_client.cpp http_server.cpp PROPERTIES COMPILE_OPTIONS -Og
-                            SKIP_UNITY_BUILD_INCLUSION ON)
+# Beast is slow to compile. Only the server is in the way of a frame.
+set_source_files_properties(http_client.cpp http_server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(http_client.cpp PROPERTIES COMPILE_OPTIONS -Og)
 
 warpglass_tests(net SOURCES net_test.cpp USES warpglass_net)
