@@ -261,4 +261,9 @@ int run(const std::vector<std::string>& words) {
 }  // namespace
 }  // namespace warpglass
 
-int main(int count, char** words) { return warpglass::run({words + 1, words + count}); }
+int main(int count, char** words) try {
+  return warpglass::run({words + 1, words + count});
+} catch (const std::exception& exception) {
+  std::fprintf(stderr, "%s\n", exception.what());
+  return 1;
+}

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <random>
 #include <thread>
 
@@ -47,7 +48,9 @@ void zoom_about(const std::string& address) {
   fmt::print("first {}\n", first);
   timed("idle", 0, whole);
   std::minstd_rand random;
-  for (double length = whole; length > kShortestNs; length /= kZoomStep) {
+  for (int depth = 0;; ++depth) {
+    const double length = whole / std::pow(kZoomStep, depth);
+    if (length <= kShortestNs) break;
     for (int place = 0; place < kPlaces; ++place) {
       const double from = std::uniform_real_distribution<double>{0, whole - length}(random);
       for (const char* type : {"history", "idle"}) fmt::print("{} {}\n", type, timed(type, from, length).first);
@@ -58,7 +61,10 @@ void zoom_about(const std::string& address) {
 }  // namespace
 }  // namespace warpglass
 
-int main(int count, char** words) {
+int main(int count, char** words) try {
   if (count == 2) warpglass::zoom_about(words[1]);
   return count == 2 ? 0 : 2;
+} catch (const std::exception& exception) {
+  std::fprintf(stderr, "%s\n", exception.what());
+  return 1;
 }

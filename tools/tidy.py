@@ -17,6 +17,7 @@ from check_layout import INCLUDE, is_test
 
 ROOT = Path.cwd()
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "warpglass-dev" / "tidy"
+ONLY_FOR_GCC = {"-fcx-limited-range"}
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def batches() -> list[Batch]:
         paths = [member.relative_to(ROOT) for member in members if member.suffix == ".cpp"]
         files = [path for path in paths if path.parts[0] != "build" and path not in seen]
         seen.update(files)
-        words = shlex.split(entry["command"])
+        words = [word for word in shlex.split(entry["command"]) if word not in ONLY_FOR_GCC]
         if files:
             found.append(Batch(tuple(files), tuple(words[1 : words.index("-o")])))
     return found

@@ -16,8 +16,6 @@
 namespace warpglass {
 namespace {
 
-constexpr std::string_view kExtension = ".warp";
-
 std::string safe_in_name(std::string_view text) {
   constexpr std::size_t kLongest = 64;
   std::string name{text.substr(0, kLongest)};
@@ -56,7 +54,7 @@ Result<std::string> claim_free_name(const std::string& folder, const std::string
                                     : launcher_job()           ? "-%j-rank%r"
                                                                : "-rank%r");
   for (int number = 1;; ++number) {
-    const std::string path = base + (number > 1 ? "-" + std::to_string(number) : "") + std::string(kExtension);
+    const std::string path = base + (number > 1 ? "-" + std::to_string(number) : "") + std::string(kRecordingExtension);
     if (FileDescriptor{open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE)}) return path;
     if (errno != EEXIST) return os_error("cannot create " + path);
   }
@@ -67,8 +65,8 @@ Result<std::string> destination_as_asked(std::string pattern, const std::string&
   if (path.ends_with('/') || directory_of(path) != directory_of(pattern)) make_folders_for(path);
   if (is_directory(path)) return claim_free_name(path.ends_with('/') ? path : path + "/", stem);
   if (is_one_of_several_ranks() && !contains(pattern, "%r") && !contains(pattern, "%p")) {
-    path =
-        expanded(pattern.insert(pattern.size() - (pattern.ends_with(kExtension) ? kExtension.size() : 0), "-rank%r"));
+    path = expanded(pattern.insert(
+        pattern.size() - (pattern.ends_with(kRecordingExtension) ? kRecordingExtension.size() : 0), "-rank%r"));
   }
   if (auto status = check_recording_destination(path); !status) return status.error();
   return path;

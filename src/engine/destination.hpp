@@ -8,6 +8,8 @@
 
 namespace warpglass {
 
+inline constexpr std::string_view kRecordingExtension = ".warp";
+
 // "train" for `python -u train.py`, "vllm" for `python -m vllm.entrypoints.api_server`, "app" for `./app`.
 std::string program_stem(const std::vector<std::string>& command);
 

@@ -6,6 +6,7 @@
 #include "base/proc.hpp"
 #include "capture/untraced_runtimes.hpp"
 #include "engine/debug/debugger.hpp"
+#include "engine/destination.hpp"
 #include "engine/inputs.hpp"
 #include "probe/saved_ceilings.hpp"
 
@@ -50,8 +51,8 @@ Sink& Recorder::start_debugger() {
     one.push_back(std::move(*whole));
     return one;
   };
-  constexpr std::string_view kExtension = ".warp";
-  const std::string stem = path_.ends_with(kExtension) ? path_.substr(0, path_.size() - kExtension.size()) : path_;
+  const std::string stem =
+      path_.ends_with(kRecordingExtension) ? path_.substr(0, path_.size() - kRecordingExtension.size()) : path_;
   debugger_ =
       std::make_unique<debug::Debugger>(options_.debug, debug::StackPolicy::always,
                                         debug::ExcerptSaver{stem.empty() ? "break" : stem + ".break", excerpts});

@@ -100,6 +100,7 @@ TEST(Ledger, GivesTheSameCandlesWhateverIsLostRepeatedOrReordered) {
 
     ASSERT_EQ(shown(ledger.candles()), shown(tape.candles(1min, kMidnight))) << seed;
     std::vector<PriceCandle> heard;
+    heard.reserve(told.size());
     for (const auto& [time, candle] : told) heard.push_back(candle);
     EXPECT_EQ(shown(heard), shown(ledger.candles()));
     const TradeCounts counts = ledger.counts();
@@ -222,6 +223,7 @@ TEST(Coinbase, ReadsBothKindsOfPage) {
 
 TEST(Intervals, MergeCandlesIntoWeeksFromMonday) {
   std::vector<PriceCandle> days;
+  days.reserve(7);
   for (int day = 0; day < 7; ++day)
     days.push_back({nanoseconds(kMidnight + day * 24h), 1.0 + day, 10.0 + day, -1.0 * day - 1, 2.0 + day, 1});
   // The first is a Wednesday.

@@ -15,7 +15,7 @@ using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
 constexpr int kSumsPerItem = 12;
 constexpr int kRepeatsPerRound = 16;
-constexpr int kLoads = 64;
+constexpr int kLoadsPerItem = 64;
 constexpr std::size_t kWantedMemoryBytes = 1 << 30;
 
 // Each work-item stores how many multiply-adds it did in one lane, or how many vectors it read. A GPU wants
@@ -95,11 +95,12 @@ class OpenClBench final : public Bench {
     const auto room = uncached_bytes(free, cl_.info<cl_ulong>(device_, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
                                      kWantedMemoryBytes / (is_cpu_ ? 4 : 1));
     if (!room) return room.error();
-    const auto kernel = make_kernel("read_all", *room / (kLoads * vector_bytes() * group_size_) * group_size_, kLoads);
+    const auto kernel =
+        make_kernel("read_all", *room / (kLoadsPerItem * vector_bytes() * group_size_) * group_size_, kLoadsPerItem);
     if (!kernel) return kernel.error();
-    const std::size_t bytes = kernel->items * kLoads * vector_bytes();
+    const std::size_t bytes = kernel->items * kLoadsPerItem * vector_bytes();
     const auto read = [this, kernel = *kernel](std::int64_t passes) {
-      return checked(kernel, kLoads, timed(passes, [&] { return launch(kernel, 1); }));
+      return checked(kernel, kLoadsPerItem, timed(passes, [&] { return launch(kernel, 1); }));
     };
     const auto copy = [this, buffer = kernel->ones, half = bytes / 2](std::int64_t passes) {
       return timed(passes, [&] {
@@ -161,7 +162,7 @@ class OpenClBench final : public Bench {
                              &source, nullptr);
     if (!program) return program.error();
     const std::string options =
-        fmt::format("-w -cl-mad-enable -DVECTOR=float{} -DLOADS={} -DIS_CPU={:d}", width_, kLoads, is_cpu_);
+        fmt::format("-w -cl-mad-enable -DVECTOR=float{} -DLOADS={} -DIS_CPU={:d}", width_, kLoadsPerItem, is_cpu_);
     Status built = check("compiling the kernels",
                          cl_.clBuildProgram(program->get(), 1, &device_, options.c_str(), nullptr, nullptr));
     if (built) program_ = *program;

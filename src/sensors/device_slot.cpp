@@ -9,7 +9,7 @@ namespace {
 
 // Counters that have said nothing for this long have been lent out, or have stopped.
 constexpr Duration kLongestCounterSilence = std::chrono::seconds{2};
-constexpr int kDigits = 4;
+constexpr int kSignificantDigits = 4;
 
 // The rest is the board's, and would be counted twice.
 SensorSet sensors_of_mig_instance() {
@@ -50,7 +50,7 @@ SensorReadings summarise_counters(const std::vector<Message>& messages) {
     if (const double weight = weights[index_of(info.sensor)]; weight > 0) {
       // Samples have been screened, and a sound one may pass 100 by a little.
       const double mean = std::min(sums[index_of(info.sensor)] / weight, info.range.most);
-      means[info.sensor] = Measurement{round_to_digits(mean, kDigits), end, Origin::counters};
+      means[info.sensor] = Measurement{round_to_digits(mean, kSignificantDigits), end, Origin::counters};
     }
   }
   return means;

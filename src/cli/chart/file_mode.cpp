@@ -40,10 +40,11 @@ Result<std::vector<std::string>> chart_inputs(const std::vector<std::string>& op
       continue;
     }
     const std::size_t before = files.size();
+    const std::string folder = operand.ends_with('/') ? operand : operand + '/';
     for (const std::string& name : list_directory(operand)) {
       const bool is_wanted = std::any_of(kEndings.begin(), kEndings.end(),
                                          [&](const char* ending) { return lowercased(name).ends_with(ending); });
-      if (is_wanted && !name.starts_with('.')) files.push_back(operand + (operand.ends_with('/') ? "" : "/") + name);
+      if (is_wanted && !name.starts_with('.')) files.push_back(folder + name);
     }
     if (files.size() == before) return Error{"the folder " + operand + " holds no .csv, .tsv, .txt or .warp"};
   }

@@ -1,8 +1,8 @@
 #include "cli/chart/outputs.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
+#include <filesystem>
 #include <map>
 #include <set>
 
@@ -21,10 +21,9 @@ std::string identity_of(const std::string& path) {
 }
 
 Status make_folders(const std::string& path) {
-  if (is_directory(path)) return {};
-  const std::string parent = directory_of(path);
-  if (const Status made = parent != path && !path_exists(parent) ? make_folders(parent) : Status{}; !made) return made;
-  return mkdir(path.c_str(), 0777) == 0 || is_directory(path) ? Status{} : os_error("cannot make the folder " + path);
+  std::error_code failure;
+  std::filesystem::create_directories(path, failure);
+  return failure ? os_error("cannot make the folder " + path, failure.value()) : Status{};
 }
 
 // Inputs of one name get their folder's name in front, and failing that a number.

@@ -10,6 +10,7 @@
 namespace warpglass::cli {
 
 // What the flags of `warpglass chart` ask for.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): there is one, and its members are in the order of the help.
 struct ChartRequest {
   std::string output;
   std::optional<chart::Format> format;

@@ -122,6 +122,7 @@ class PsdCommand final : public AnalysisCommand {
     };
     const auto picture = [&](const chart::Options& options) {
       std::vector<double> levels;
+      levels.reserve(power.size());
       for (const float bin : power) levels.push_back(bin > 0 ? decibels(bin) : chart::kAbsent);
       const chart::Plot plot{.x = frequency_axis(input),
                              .y = {.label = "Power", .unit = unit},

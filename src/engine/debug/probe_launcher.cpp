@@ -72,13 +72,13 @@ std::vector<ProbeDevice> devices_in(std::string_view listing) {
 
 }  // namespace
 
-ProbeLauncher::Child::~Child() {
+ProbeProcess::~ProbeProcess() {
   if (pid_ <= 0) return;
   kill(pid_, SIGKILL);
   waitpid(pid_, nullptr, WNOHANG);  // one that is stuck in a driver must not hold us up
 }
 
-Status ProbeLauncher::Child::start(std::vector<std::string> words, const Variables& variables) {
+Status ProbeProcess::start(std::vector<std::string> words, const Variables& variables) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) return os_error("cannot make a pipe");
   output_ = FileDescriptor{ends[0]};
@@ -88,7 +88,7 @@ Status ProbeLauncher::Child::start(std::vector<std::string> words, const Variabl
   return code == 0 ? Status{} : os_error("cannot start the probe", code);
 }
 
-std::optional<Result<std::string>> ProbeLauncher::Child::outcome() {
+std::optional<Result<std::string>> ProbeProcess::outcome() {
   int status = 0;
   const bool has_ended = waitpid(pid_, &status, WNOHANG) != 0;
   std::array<char, 4096> bytes{};

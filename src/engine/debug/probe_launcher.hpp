@@ -8,6 +8,25 @@
 
 namespace warpglass::debug {
 
+// `warpglass probe WORDS`, which is killed if it outlives this object.
+class ProbeProcess {
+ public:
+  ProbeProcess() = default;
+  ProbeProcess(const ProbeProcess&) = delete;
+  ProbeProcess& operator=(const ProbeProcess&) = delete;
+  ~ProbeProcess();
+
+  Status start(std::vector<std::string> words, const Variables& variables);
+  std::int64_t pid() const { return pid_; }
+  // What it printed, once it has ended.
+  std::optional<Result<std::string>> outcome();
+
+ private:
+  pid_t pid_ = 0;
+  FileDescriptor output_;
+  std::string printed_;
+};
+
 // Runs the built-in probe kernels in a process of this executable, so that they are traced like any program's and no
 // driver is loaded into the recorder. Its words come from our own tables, and never from the request.
 class ProbeLauncher {
@@ -22,27 +41,8 @@ class ProbeLauncher {
   const std::deque<LaunchView>& launches() const { return launches_; }
 
  private:
-  // `warpglass probe WORDS`, which is killed if it outlives this.
-  class Child {
-   public:
-    Child() = default;
-    Child(const Child&) = delete;
-    Child& operator=(const Child&) = delete;
-    ~Child();
-
-    Status start(std::vector<std::string> words, const Variables& variables);
-    std::int64_t pid() const { return pid_; }
-    // What it printed, once it has ended.
-    std::optional<Result<std::string>> outcome();
-
-   private:
-    pid_t pid_ = 0;
-    FileDescriptor output_;
-    std::string printed_;
-  };
-
-  std::optional<Child> survey_;
-  std::optional<Child> run_;
+  std::optional<ProbeProcess> survey_;
+  std::optional<ProbeProcess> run_;
   std::optional<std::vector<ProbeDevice>> devices_;
   std::deque<LaunchView> launches_;  // newest first
 };

@@ -96,6 +96,7 @@ void complete(CaptureLayout& layout, const NameFacts& named, const CaptureOption
     if (only.started.empty()) only.started = named.started;
   }
   std::int64_t end = info.samples;
+  // NOLINTNEXTLINE(modernize-loop-convert): clang-tidy 14 cannot parse the reverse view that it asks for.
   for (auto segment = info.segments.rbegin(); segment != info.segments.rend(); ++segment) {
     if (options.center_hz) segment->center_hz = options.center_hz;
     segment->samples.count = end - segment->samples.first;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "formats/captures/archive.hpp"
 #include "formats/captures/sigmf.hpp"
@@ -112,12 +114,11 @@ Result<CaptureLayout> read_sigmf_archive(const Region& archive, const CaptureOpt
   const auto open_sibling = [&](const std::string& name) -> Result<Region> {
     const std::string wanted = folder_part(base) + name;
     // Of members with one name, the last counts.
-    for (auto member = members->rbegin(); member != members->rend(); ++member) {
-      if (member->name != wanted) continue;
-      is_cut_off = member->is_cut_off;
-      return member->content(options.most_unpacked_bytes);
-    }
-    return Error{"the archive has no " + wanted};
+    const auto member =
+        std::find_if(members->rbegin(), members->rend(), [&](const auto& each) { return each.name == wanted; });
+    if (member == members->rend()) return Error{"the archive has no " + wanted};
+    is_cut_off = member->is_cut_off;
+    return member->content(options.most_unpacked_bytes);
   };
   const std::string name{file_name_of(base)};
   const auto metadata = open_sibling(name + std::string{kSigmfMeta});

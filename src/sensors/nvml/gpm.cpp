@@ -7,7 +7,7 @@
 namespace warpglass {
 namespace {
 
-constexpr int kDigits = 4;
+constexpr int kGpmDigits = 4;
 
 struct GpmSensor {
   Sensor sensor;
@@ -64,7 +64,7 @@ Status GpmSession::read(FunctionRef<void(Sensor, Expected<double, int>)> take) {
     if (metric.code != 0) {
       take(kGpmSensors[at].sensor, metric.code);
     } else if (std::isfinite(metric.value)) {
-      take(kGpmSensors[at].sensor, round_to_digits(metric.value * kGpmSensors[at].factor, kDigits));
+      take(kGpmSensors[at].sensor, round_to_digits(metric.value * kGpmSensors[at].factor, kGpmDigits));
     }
   }
   return {};

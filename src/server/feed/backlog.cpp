@@ -25,6 +25,7 @@ void Backlog::forget_before(Time time) {
 
 std::optional<Time> Backlog::earliest_since(std::int64_t sequence) const {
   Time earliest = Time::max();
+  // NOLINTNEXTLINE(modernize-loop-convert): clang-tidy 14 cannot parse the reverse view that it asks for.
   for (auto mark = marks_.rbegin(); mark != marks_.rend(); ++mark) {
     earliest = std::min(earliest, mark->earliest);
     if (mark->first_sequence <= sequence) return earliest;

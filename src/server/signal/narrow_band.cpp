@@ -50,7 +50,8 @@ Result<NarrowBand> narrow_band(const dsp::Samples& samples, double low, double h
   const std::size_t available = std::min<std::uint64_t>(samples.count(), kMostWideSamples);
   // Real samples always need the filter, to lose their mirror image.
   const std::size_t least = samples.format().is_complex ? 1 : 2;
-  const double wanted = std::min(0.6 / (high - low), static_cast<double>(available / kLeastNarrowSamples));
+  const auto most = available / kLeastNarrowSamples;
+  const double wanted = std::min(0.6 / (high - low), static_cast<double>(most));
   NarrowBand band{.decimation = std::max(least, static_cast<std::size_t>(wanted)), .center = (low + high) / 2};
   if (band.decimation == 1) band.center = 0;
   band.samples.resize(std::min(most_samples, divided_up(available, band.decimation)));

@@ -101,8 +101,10 @@ void expect_optimal(const TestMatrix& a, const TestMatrix& y, const LassoSolutio
 TEST_P(EveryPath, LassoWithOrthonormalColumnsIsASoftThreshold) {
   constexpr std::size_t kSize = 21;
   TestMatrix a{kSize, kSize, true};
-  for (std::size_t at = 0; at < kSize * kSize; ++at)
-    a.set(0, at, std::polar(1 / std::sqrt(kSize), -2 * pi * static_cast<double>(at / kSize * (at % kSize)) / kSize));
+  for (std::size_t at = 0; at < kSize * kSize; ++at) {
+    const auto row_times_column = at / kSize * (at % kSize);
+    a.set(0, at, std::polar(1 / std::sqrt(kSize), -2 * pi * static_cast<double>(row_times_column) / kSize));
+  }
   const TestMatrix y = gaussian(kSize, 1, true, 1);
   std::vector<Number> target;
   for (std::size_t row = 0; row < kSize; ++row) target.push_back(y.at(row));
@@ -347,6 +349,7 @@ TEST(Locate, BoundsOnACircleHaveTheirClosedForms) {
   constexpr double kRadius = 700;
   for (const int count : {3, 4, 7}) {
     std::vector<Position> circle;
+    circle.reserve(count);
     for (int at = 0; at < count; ++at)
       circle.push_back({50 + kRadius * std::cos(2 * pi * at / count), 20 + kRadius * std::sin(2 * pi * at / count)});
     const std::array<double, 3> sigmas_m{3, kRadius * 0.004, kRadius * 0.05 * std::numbers::ln10 / (10 * kExponent)};

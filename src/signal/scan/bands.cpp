@@ -32,7 +32,7 @@ Wave noise_under(const Density& signal, const Density& noise) {
 std::vector<bool> bins_above(const Density& signal, const Density& noise, WaveView levels) {
   const double averages = 1 / (1 / signal.averages + 1 / std::max(noise.averages, signal.averages));
   std::vector<bool> is_above(levels.size());
-  for (std::size_t width = 1; width == 1 || width <= levels.size() / 8; width = 3 * width + 2 * (width == 1 ? 1 : 0)) {
+  for (std::size_t width = 1; width == 1 || width <= levels.size() / 8; width = width == 1 ? 5 : 3 * width) {
     const double cells = averages * std::max(static_cast<double>(width) / 2, 1.0);
     const double threshold = std::max(chance_level(cells, kBandDeviations), kLeastRise);
     // Capped, so that a strong line does not spread by the width of the mean.

@@ -30,7 +30,7 @@ struct Density {
 
   double step() const { return (is_real ? 0.5 : 1) / length_of(bins); }
   double frequency(std::ptrdiff_t bin) const { return (is_real ? 0 : -0.5) + static_cast<double>(bin) * step(); }
-  std::ptrdiff_t bin_at(double frequency) const;
+  std::ptrdiff_t bin_at(double at) const;
   // Past the ends, I/Q wraps round and real samples repeat the last bin.
   float operator[](std::ptrdiff_t bin) const;
   double power_in(const Band& band) const;

@@ -2,6 +2,7 @@
 
 // Small operations on series of samples. Frequencies are in cycles per sample throughout the scan.
 
+#include <cmath>
 #include <complex>
 #include <numbers>
 #include <span>
@@ -22,7 +23,7 @@ template <class Items>
 double length_of(const Items& items) {
   return static_cast<double>(items.size());
 }
-inline std::size_t whole(double count) { return count > 0 ? static_cast<std::size_t>(count + 0.5) : 0; }
+inline std::size_t whole(double count) { return count > 0 ? static_cast<std::size_t>(std::round(count)) : 0; }
 
 double mean(WaveView values);
 double variance(WaveView values);
