@@ -346,7 +346,7 @@ class HttpServer::Acceptor {
     const auto quietest = std::min_element(connections_.begin(), connections_.end(), [](const auto& a, const auto& b) {
       return a.lock()->last_answered() < b.lock()->last_answered();
     });
-    quietest->lock()->close();
+    if (const auto connection = quietest->lock()) connection->close();
     connections_.erase(quietest);
   }
 
