@@ -1,6 +1,7 @@
 #include "base/near_name.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <numeric>
 #include <vector>
 

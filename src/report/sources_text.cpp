@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
+#include <array>
 #include <cmath>
-#include <cstring>
 #include <set>
 
 #include "base/units.hpp"
@@ -71,8 +71,14 @@ void write_source_readings(Page& page, const SourceTotals& source, const Totals&
 
 std::string ending_of(const Process& process) {
   if (!process.exit_signal) return process.exit_code ? fmt::format("exit status {}", *process.exit_code) : "";
-  const char* name = sigabbrev_np(static_cast<int>(*process.exit_signal));
-  return name ? fmt::format("killed by SIG{}", name) : fmt::format("killed by signal {}", *process.exit_signal);
+  // From 1, as on x86 and Arm. glibc names them only from 2.32.
+  constexpr std::array kNames{"HUP",  "INT",    "QUIT", "ILL",   "TRAP", "ABRT", "BUS",  "FPE",
+                              "KILL", "USR1",   "SEGV", "USR2",  "PIPE", "ALRM", "TERM", "STKFLT",
+                              "CHLD", "CONT",   "STOP", "TSTP",  "TTIN", "TTOU", "URG",  "XCPU",
+                              "XFSZ", "VTALRM", "PROF", "WINCH", "POLL", "PWR",  "SYS"};
+  const std::int64_t number = *process.exit_signal;
+  const bool has_name = number >= 1 && number <= std::ssize(kNames);
+  return has_name ? fmt::format("killed by SIG{}", kNames[number - 1]) : fmt::format("killed by signal {}", number);
 }
 
 std::string cost_of_tracing(const Analysis& analysis) {

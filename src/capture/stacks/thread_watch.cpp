@@ -27,10 +27,12 @@ constexpr std::array kSystemCalls{
     CALL(getdents64), CALL(unlinkat), CALL(mkdirat), CALL(renameat2), CALL(ftruncate), CALL(fallocate), CALL(fsync),
     CALL(fdatasync), CALL(sync), CALL(msync), CALL(flock), CALL(fcntl), CALL(sendfile), CALL(splice),
     CALL(copy_file_range), CALL(accept), CALL(accept4), CALL(connect), CALL(recvfrom), CALL(recvmsg), CALL(recvmmsg),
-    CALL(sendto), CALL(sendmsg), CALL(sendmmsg), CALL(wait4), CALL(waitid), CALL(clone), CALL(clone3), CALL(execve),
+    CALL(sendto), CALL(sendmsg), CALL(sendmmsg), CALL(wait4), CALL(waitid), CALL(clone), CALL(execve),
     CALL(mmap), CALL(munmap), CALL(mremap), CALL(mprotect), CALL(madvise), CALL(mlock), CALL(brk), CALL(semop),
     CALL(semtimedop), CALL(msgrcv), CALL(msgsnd), CALL(mq_timedreceive), CALL(mq_timedsend), CALL(rt_sigsuspend),
-    CALL(rt_sigtimedwait), CALL(io_getevents), CALL(io_uring_enter), CALL(getrandom), CALL(restart_syscall),
+    CALL(rt_sigtimedwait), CALL(io_getevents), CALL(getrandom), CALL(restart_syscall),
+    // Newer than the oldest headers that we build with, and numbered alike on every architecture.
+    SystemCall{426, "io_uring_enter"}, SystemCall{435, "clone3"},
 #ifdef __x86_64__
     CALL(epoll_wait), CALL(poll), CALL(select), CALL(pause), CALL(open), CALL(stat), CALL(lstat), CALL(access),
     CALL(unlink), CALL(mkdir), CALL(rename), CALL(vfork),

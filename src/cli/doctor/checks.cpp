@@ -1,6 +1,7 @@
 #include "cli/doctor/checks.hpp"
 
 #include <fmt/format.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -155,7 +156,7 @@ Diagnosis python_stacks(const Patient&) {
 }
 
 Diagnosis native_stacks(const Patient&) {
-  const auto timer = stacks::CpuTimer::open(gettid());
+  const auto timer = stacks::CpuTimer::open(static_cast<pid_t>(syscall(SYS_gettid)));
   return timer ? Diagnosis{works, "perf_event_open is allowed"} : from(limited, timer.error());
 }
 

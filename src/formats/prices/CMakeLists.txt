@@ -4,3 +4,7 @@ warpglass_library(prices
   USES warpglass_formats)
 
 warpglass_tests(prices SOURCES prices_test.cpp USES warpglass_prices)
+
+# Part of glibc, but a library of its own in conda-forge.
+find_package(Iconv REQUIRED)
+target_link_libraries(warpglass_prices PRIVATE Iconv::Iconv)
