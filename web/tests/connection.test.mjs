@@ -58,10 +58,12 @@ test(
 
       proxy.cut();
       await waitForStatus(page, "Reconnecting");
+      // What came just before the cut may not be drawn yet, and each end of the curve is rounded to a column.
+      await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
       const before = (await drawn()).length;
       // Longer than a reading is held for, so that a gap would show.
       await sleep(3000);
-      assert.ok((await drawn()).length <= before + 1);
+      assert.ok((await drawn()).length <= before + 2);
       proxy.isCut = false;
       await waitForStatus(page, "Live");
       const columnsIn3s = (await colouredColumns(power)).length / 40;
