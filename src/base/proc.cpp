@@ -6,6 +6,7 @@
 
 #include "base/decimal.hpp"
 #include "base/files.hpp"
+#include "base/proc_files.hpp"
 #include "base/text.hpp"
 
 namespace warpglass {
@@ -13,15 +14,19 @@ namespace {
 
 constexpr std::size_t kMostBytes = 8192;
 
-std::string read_proc(std::int64_t pid, const std::string& file, const std::string& proc_folder = "/proc") {
-  auto content = read_file(proc_folder + "/" + std::to_string(pid) + "/" + file, kMostBytes);
+}  // namespace
+
+std::string proc_path(std::int64_t pid, std::string_view file, const std::string& proc_folder) {
+  return proc_folder + "/" + std::to_string(pid) + "/" + std::string{file};
+}
+
+std::string read_proc(std::int64_t pid, std::string_view file, std::size_t most_bytes, const std::string& proc_folder) {
+  auto content = read_file(proc_path(pid, file, proc_folder), most_bytes);
   return content ? std::move(*content) : "";
 }
 
-}  // namespace
-
 std::optional<ProcessStat> process_stat(std::int64_t pid, const std::string& proc_folder) {
-  const std::string text = read_proc(pid, "stat", proc_folder);
+  const std::string text = read_proc(pid, "stat", kMostBytes, proc_folder);
   // The second field is the name in brackets, which may itself hold spaces and brackets.
   const std::size_t name_end = text.rfind(") ");
   if (name_end == std::string::npos) return std::nullopt;
@@ -36,7 +41,7 @@ std::optional<ProcessStat> process_stat(std::int64_t pid, const std::string& pro
 }
 
 std::vector<std::string> process_arguments(std::int64_t pid, const std::string& proc_folder) {
-  std::string line = read_proc(pid, "cmdline", proc_folder);
+  std::string line = read_proc(pid, "cmdline", kMostBytes, proc_folder);
   line.erase(line.find_last_not_of('\0') + 1);
   if (line.empty()) return {};
   const auto words = split(line, '\0');
@@ -44,7 +49,7 @@ std::vector<std::string> process_arguments(std::int64_t pid, const std::string& 
 }
 
 std::string thread_name(std::int64_t pid, std::int64_t tid) {
-  return repaired_utf8(trimmed(read_proc(pid, "task/" + std::to_string(tid) + "/comm")));
+  return repaired_utf8(trimmed(read_proc(pid, "task/" + std::to_string(tid) + "/comm", kMostBytes)));
 }
 
 std::vector<std::int64_t> all_pids(const std::string& proc_folder) {
