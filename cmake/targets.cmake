@@ -9,6 +9,18 @@ function(warpglass_library name)
   set_source_files_properties(${arg_SOURCES} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
+# For a library that lives in other people's programs: it exports only what its folder's exports.map lists, brings its
+# own C++ runtime, and is never unloaded.
+function(warpglass_guest_library target name)
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-Bsymbolic LINKER:-z,nodelete)
+  if(NOT WARPGLASS_SANITIZE) # A sanitizer must see every new and delete.
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,defs)
+  endif()
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${WARPGLASS_LIB_DIR} LINK_DEPENDS ${exports})
+endfunction()
+
 # Adds each folder within this one that has a CMakeLists.txt.
 function(warpglass_subfolders)
   file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -1,15 +1,8 @@
-# These live in other people's programs: they export only the C interface, bring their own C++ runtime, and are never
-# unloaded.
 function(interface_library target name)
   add_library(${target} SHARED ${ARGN})
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(${target} PRIVATE warpglass_base)
-  target_link_options(${target} PRIVATE
-    -static-libstdc++ -static-libgcc LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-    LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:-z,defs)
-  set_target_properties(${target} PROPERTIES
-    OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${WARPGLASS_LIB_DIR}
-    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  warpglass_guest_library(${target} ${name})
 endfunction()
 
 # All of it. A part that needs more libraries names them in a .cmake file beside its sources.

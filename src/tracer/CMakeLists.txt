@@ -8,18 +8,12 @@ target_compile_definitions(warpglass_tracer_parts PUBLIC
   CL_USE_DEPRECATED_OPENCL_1_2_APIS CL_USE_DEPRECATED_OPENCL_2_0_APIS CL_USE_DEPRECATED_OPENCL_2_2_APIS)
 
 # One library serves as CUDA injection, NVTX injection, OpenCL layer, OpenCL preload and the way of libwarpglass's
-# marks, so a process has one producer.
-# It lives in other people's programs: it needs only glibc, exports only its entry points, and is never unloaded.
+# marks, so a process has one producer. It needs only glibc.
 add_library(warpglass_tracer MODULE
   marks.cpp nvtx.cpp cuda/injection.cpp opencl/enqueue_hooks.cpp opencl/host_hooks.cpp opencl/layer.cpp
   opencl/queue_hooks.cpp)
 target_link_libraries(warpglass_tracer PRIVATE warpglass_tracer_parts)
-target_link_options(warpglass_tracer PRIVATE
-  -static-libstdc++ -static-libgcc LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-  LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:-z,defs)
-set_target_properties(warpglass_tracer PROPERTIES
-  OUTPUT_NAME warpglass-tracer LIBRARY_OUTPUT_DIRECTORY ${WARPGLASS_LIB_DIR}
-  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+warpglass_guest_library(warpglass_tracer warpglass-tracer)
 
 warpglass_tests(tracer SOURCES tracer_test.cpp cuda/cupti_abi_test.cpp USES warpglass_tracer_parts)
 warpglass_use_toolkit_cupti(tracer_test)
