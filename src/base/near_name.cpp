@@ -29,10 +29,10 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 }  // namespace
 
-std::string suggestion_for(std::string_view written, std::span<const std::string_view> known) {
+std::optional<std::string_view> nearest_name(std::string_view written, std::span<const std::string_view> known) {
   const std::string name = lowercased(written);
   const std::size_t slips = name.size() / kLettersPerSlip + 1;
-  std::string_view best;
+  std::optional<std::string_view> best;
   std::size_t least = SIZE_MAX;
   for (const std::string_view candidate : known) {
     const std::size_t distance = edit_distance(name, candidate);
@@ -43,7 +43,11 @@ std::string suggestion_for(std::string_view written, std::span<const std::string
     best = candidate;
     least = distance;
   }
-  if (!best.empty()) return "did you mean " + std::string(best) + "?";
+  return best;
+}
+
+std::string suggestion_for(std::string_view written, std::span<const std::string_view> known) {
+  if (const auto near = nearest_name(written, known)) return "did you mean " + std::string(*near) + "?";
   return "use one of " + joined(std::vector<std::string>(known.begin(), known.end()), ", ");
 }
 

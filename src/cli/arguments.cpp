@@ -5,6 +5,9 @@
 
 #include <algorithm>
 
+#include "base/near_name.hpp"
+#include "base/text.hpp"
+
 // The only home of CLI11, which takes as long to compile as all the commands together.
 
 namespace warpglass::cli {
@@ -39,6 +42,19 @@ void declare(CLI::App& parser, const Option& declared, Status& status) {
   }
 }
 
+Error unknown_option(const std::string& written, const std::vector<Option>& options, const std::string& see_help) {
+  std::vector<std::string_view> known;
+  for (const Option& each : options) {
+    for (const std::string_view name : split(each.names, ',')) {
+      if (name.starts_with("--")) known.push_back(name.substr(2));
+    }
+  }
+  std::string_view name = std::string_view{written}.substr(0, written.find('='));
+  name.remove_prefix(std::min(name.find_first_not_of('-'), name.size()));
+  const auto near = nearest_name(name, known);
+  return {"unknown option " + written, near ? fmt::format("did you mean --{}?", *near) : see_help};
+}
+
 }  // namespace
 
 Result<Arguments> parse_arguments(Command& command, const std::vector<std::string>& words) {
@@ -63,7 +79,7 @@ Result<Arguments> parse_arguments(Command& command, const std::vector<std::strin
 
   std::vector<std::string> operands = parser.remaining();
   for (const std::string& operand : operands) {
-    if (operand.size() > 1 && operand.front() == '-') return Error{"unknown option " + operand, see_help};
+    if (operand.size() > 1 && operand.front() == '-') return unknown_option(operand, options, see_help);
     if (usage.wraps_program) break;
   }
   const bool is_separator_ours = rest != words.end() && (operands.empty() || !usage.wraps_program);

@@ -9,8 +9,6 @@ namespace {
 
 using Reference = std::vector<CommandEntry>;
 
-// "signal psd" is the word "psd" after "signal".
-std::string_view last_word_of(std::string_view name) { return name.substr(name.rfind(' ') + 1); }
 std::string_view group_of(std::string_view name) {
   return trimmed(name.substr(0, name.size() - last_word_of(name).size()));
 }
@@ -64,14 +62,7 @@ if [[ $funcstack[1] == _warpglass ]]; then _warpglass "$@"; else compdef _warpgl
 )sh";
 }
 
-std::string fish_quoted(std::string_view text) {
-  std::string quoted = "'";
-  for (const char character : text) {
-    if (character == '\'' || character == '\\') quoted += '\\';
-    quoted += character;
-  }
-  return quoted + "'";
-}
+std::string fish_quoted(std::string_view text) { return "'" + backslashed(text, "'\\") + "'"; }
 
 std::string fish_completions(const Reference& reference) {
   std::string script =

@@ -3,7 +3,9 @@
 #include <exception>
 #include <span>
 
+#include "base/near_name.hpp"
 #include "cli/arguments.hpp"
+#include "cli/reference.hpp"
 #include "cli/terminal.hpp"
 
 namespace warpglass::cli {
@@ -12,7 +14,7 @@ namespace {
 using Words = std::span<const std::string>;
 
 std::string help_line(std::string_view name, std::string_view summary) {
-  return fmt::format("  {:13}{}\n", name.substr(name.rfind(' ') + 1), summary);
+  return fmt::format("  {:13}{}\n", last_word_of(name), summary);
 }
 
 std::string help_lines(const Commands& commands) {
@@ -59,6 +61,19 @@ int exit_status(const Result<int>& result, int failure_status = kBadInput) {
   return failure_status;
 }
 
+Error unknown_command(const std::string& prefix, const std::string& name) {
+  const std::vector<CommandEntry> reference = command_reference();
+  std::vector<std::string_view> known;
+  for (const CommandEntry& command : reference) {
+    if (command.usage.name == prefix + std::string{last_word_of(command.usage.name)})
+      known.push_back(last_word_of(command.usage.name));
+  }
+  const std::string what = "unknown command " + prefix + name;
+  if (const auto near = nearest_name(name, known)) return {what, fmt::format("did you mean {}{}?", prefix, *near)};
+  return {what, prefix.empty() ? "see warpglass --help; to profile a program, warpglass run -- PROGRAM"
+                               : "see warpglass " + prefix + "--help"};
+}
+
 // The first word names the command. `prefix` is the name of its group and a space, or nothing.
 int dispatch(const Commands& commands, const std::string& prefix, const std::string& help, Words words) {
   if (words.empty()) {
@@ -71,7 +86,7 @@ int dispatch(const Commands& commands, const std::string& prefix, const std::str
     if (command->usage().name != prefix + name) continue;
     return exit_status(execute(*command, {words.begin() + 1, words.end()}), command->usage().failure_status);
   }
-  return exit_status(Error{"unknown command " + prefix + name, "see warpglass " + prefix + "--help"});
+  return exit_status(unknown_command(prefix, name));
 }
 
 int dispatch(std::vector<std::string> words) {

@@ -20,15 +20,6 @@ std::string form_of(const OptionEntry& option) {
   return std::string{trimmed(joined(option.names, ", ") + " " + option.value_name)};
 }
 
-std::string backslashed(std::string_view text, std::string_view special) {
-  std::string escaped;
-  for (const char character : text) {
-    if (special.find(character) != std::string_view::npos) escaped += '\\';
-    escaped += character;
-  }
-  return escaped;
-}
-
 std::string markdown_manual() {
   std::string text = fmt::format("# Commands\n\nThis page is the output of `warpglass manual`.\n\n{}\n", kExitStatuses);
   for (const CommandEntry& command : command_reference()) {

@@ -26,4 +26,15 @@ std::vector<CommandEntry> command_reference() {
   return entries;
 }
 
+std::string_view last_word_of(std::string_view name) { return name.substr(name.rfind(' ') + 1); }
+
+std::string backslashed(std::string_view text, std::string_view special) {
+  std::string escaped;
+  for (const char character : text) {
+    if (special.find(character) != std::string_view::npos) escaped += '\\';
+    escaped += character;
+  }
+  return escaped;
+}
+
 }  // namespace warpglass::cli

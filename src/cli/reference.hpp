@@ -19,4 +19,10 @@ struct CommandEntry {
 // Every command, as its own help describes it.
 std::vector<CommandEntry> command_reference();
 
+// "psd" of "signal psd".
+std::string_view last_word_of(std::string_view name);
+
+// With a backslash before each of the special characters.
+std::string backslashed(std::string_view text, std::string_view special);
+
 }  // namespace warpglass::cli

@@ -76,6 +76,16 @@ class Reference(Case):
         self.assertEqual(self.completions("signal", "scan", "x.cu8", "--ann"), ["--annotate"])
         self.assertEqual(self.completions("run", "--", "python", "--o"), [])
 
+    def test_a_slip_gets_a_suggestion(self):
+        for words, fix in [
+            ("reprot x", "did you mean report?"),
+            ("signal spectogram x", "did you mean signal spectrogram?"),
+            ("python train.py", "warpglass run -- PROGRAM"),
+            ("diff a b --fail-if-slow=5", "did you mean --fail-if-slower?"),
+            ("report x --zzzzzz", "see warpglass report --help"),
+        ]:
+            self.assertIn(fix, self.warpglass(*words.split(), status=2).stderr)
+
     def test_an_unknown_shell_or_command_is_named(self):
         self.assertIn("no completions for csh", self.warpglass("completions", "csh", status=2).stderr)
         self.assertIn("unknown command signal fft", self.warpglass("signal", "fft", status=2).stderr)
