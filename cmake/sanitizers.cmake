@@ -13,13 +13,12 @@ if(WARPGLASS_FUZZ)
   return()
 endif()
 
-# Our libraries are loaded by Python and by other programs that have no sanitizer, so the tests preload a shared one.
 if(WARPGLASS_SANITIZE STREQUAL "thread")
-  set(runtime tsan)
-else()
-  set(runtime asan)
+  return() # Its runtime cannot be preloaded, so tests that load our libraries into other people's programs skip.
 endif()
-execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.${runtime}-${CMAKE_SYSTEM_PROCESSOR}.so
+
+# Our libraries are loaded by Python and by other programs that have no sanitizer, so the tests preload a shared one.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
                 OUTPUT_VARIABLE WARPGLASS_SANITIZER_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE)
 get_filename_component(runtime_folder ${WARPGLASS_SANITIZER_RUNTIME} DIRECTORY)
 add_link_options(-shared-libsan LINKER:-rpath,${runtime_folder})

@@ -10,6 +10,7 @@ foreach(path ${modules})
   foreach(class ${classes})
     add_test(NAME e2e.${module}.${class} COMMAND Python3::Interpreter -B -m unittest -v ${module}.${class}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-    set_tests_properties(e2e.${module}.${class} PROPERTIES ENVIRONMENT WARPGLASS_BUILD=${PROJECT_BINARY_DIR})
+    set_tests_properties(e2e.${module}.${class} PROPERTIES ENVIRONMENT
+      "WARPGLASS_BUILD=${PROJECT_BINARY_DIR};WARPGLASS_SANITIZER_RUNTIME=${WARPGLASS_SANITIZER_RUNTIME}")
   endforeach()
 endforeach()

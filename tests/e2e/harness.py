@@ -21,6 +21,8 @@ SYSTEM_PYTHON = "/usr/bin/python3"
 # The Python that `./dev test` installs, with SciPy, PyTorch and the other peers.
 PYTHON = Path(os.environ.get("WARPGLASS_PYTHON", Path.home() / ".cache/warpglass-dev/python/bin/python"))
 PATIENCE = 120
+INHERITED = ("PATH", "HOME", "UBSAN_OPTIONS", "TSAN_OPTIONS")
+SANITIZER_RUNTIME = os.environ.get("WARPGLASS_SANITIZER_RUNTIME")
 
 needs_data = unittest.skipUnless((DATA / "recordings").is_dir(), "the large test data is not here; see CONTRIBUTING.md")
 needs_kernels = unittest.skipUnless(EMULATED_GPU.is_dir(), "this build has no kernels: it found no CUDA toolkit")
@@ -65,7 +67,12 @@ class Case(unittest.TestCase):
         self.addCleanup(root.cleanup)
         self.root = Path(root.name)
         (self.root / "proc").symlink_to("/proc")
-        self.environment = {name: os.environ[name] for name in ("PATH", "HOME") if name in os.environ}
+        self.environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        if SANITIZER_RUNTIME:
+            # Programs that we did not build need it to load our libraries, and their leaks are not ours.
+            leaks = f"detect_leaks=0:include_if_exists={ROOT}/tests/sanitizers/%b.options"
+            self.environment["ASAN_OPTIONS"] = f"{os.environ.get('ASAN_OPTIONS', '')}:{leaks}"
+            self.environment["LD_PRELOAD"] = f"{SANITIZER_RUNTIME} libstdc++.so.6"
         self.environment |= {
             "LD_LIBRARY_PATH": str(BUILD / "testing/stand_ins"),
             "STAND_IN_GPUS": "1" if self.has_gpu else "0",
