@@ -12,6 +12,9 @@
 namespace warpglass {
 namespace {
 
+constexpr double kMinuteNs = 60e9;
+constexpr double kHourNs = 3600e9;
+
 std::string three_digits(double value) {
   const double size = std::abs(value);
   return fmt::format("{:.{}f}", value, size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2);
@@ -45,7 +48,12 @@ std::optional<std::int64_t> parse_quantity(std::string_view text, std::initializ
 
 std::string format_duration(Duration duration) {
   constexpr std::array<std::string_view, 4> kUnits{"ns", "us", "ms", "s"};
-  return scaled(static_cast<double>(duration.count()), 1000, kUnits);
+  constexpr std::array<std::string_view, 1> kMinutes{"min"};
+  constexpr std::array<std::string_view, 1> kHours{"h"};
+  const auto ns = static_cast<double>(duration.count());
+  if (std::abs(ns) >= 2 * kHourNs) return scaled(ns / kHourNs, 1, kHours);
+  if (std::abs(ns) >= 2 * kMinuteNs) return scaled(ns / kMinuteNs, 1, kMinutes);
+  return scaled(ns, 1000, kUnits);
 }
 
 std::string format_bytes(std::int64_t bytes) {
@@ -86,10 +94,10 @@ Result<Duration> parse_duration(std::string_view text) {
                                         {"us", 1e3},
                                         {"ms", 1e6},
                                         {"s", 1e9},
-                                        {"m", 60e9},
-                                        {"min", 60e9},
-                                        {"h", 3600e9},
-                                        {"d", 86400e9}});
+                                        {"m", kMinuteNs},
+                                        {"min", kMinuteNs},
+                                        {"h", kHourNs},
+                                        {"d", 24 * kHourNs}});
   if (!ns) return Error{"'" + std::string(text) + "' is not a length of time", "write it like 250ms, 90s, 5m or 2h"};
   return Duration{*ns};
 }
