@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "base/api_calls.hpp"
 #include "base/copy_kind.hpp"
 #include "base/csv.hpp"
@@ -66,6 +68,10 @@ TEST(Units, SuitTheSize) {
   EXPECT_EQ(format_duration(950ns), "950 ns");
   EXPECT_EQ(format_duration(999'900ns), "1.00 ms");
   EXPECT_EQ(format_duration(24'600ms), "24.6 s");
+  EXPECT_EQ(format_duration(119s), "119 s");
+  EXPECT_EQ(format_duration(150s), "2.50 min");
+  EXPECT_EQ(format_duration(-15min), "-15 min");
+  EXPECT_EQ(format_duration(24h), "24 h");
   EXPECT_EQ(format_bytes(3LL << 29), "1.50 GiB");
   EXPECT_EQ(format_si(55.2e9, "B/s"), "55.2 GB/s");
   EXPECT_EQ(format_count(-182'440), "-182,440");
@@ -129,6 +135,14 @@ TEST(OutputFile, LeavesTheOldFileUntilPublished) {
   must(write_all(file.descriptor(), "new"));
   must(file.publish());
   EXPECT_EQ(contents_of(path), "new");
+}
+
+TEST(OutputFile, KeepsAPrivateFilePrivate) {
+  const TemporaryDirectory directory;
+  const std::string path = directory.write("out", "old");
+  std::filesystem::permissions(path, std::filesystem::perms::owner_all);
+  must(must(OutputFile::create(path)).publish());
+  EXPECT_EQ(std::filesystem::status(path).permissions(), std::filesystem::perms::owner_all);
 }
 
 TEST(CuptiSearch, LooksInThePythonEnvironment) {

@@ -53,6 +53,8 @@ Result<OutputFile> OutputFile::create(const std::string& path) {
   if (removes_on_interruption) latest_temporary[temporary.copy(latest_temporary.data(), PATH_MAX - 1)] = '\0';
   FileDescriptor file{open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)};
   if (!file) return os_error("cannot create " + path);
+  // It takes the place of a file that its owner may have made private.
+  if (struct stat replaced{}; stat(target.c_str(), &replaced) == 0) fchmod(file.get(), replaced.st_mode & ACCESSPERMS);
   return OutputFile{std::move(target), std::move(temporary), std::move(file)};
 }
 
