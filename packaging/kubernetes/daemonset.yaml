@@ -39,6 +39,10 @@ spec:
             capabilities: { drop: [ALL], add: [SYS_ADMIN, SYS_PTRACE, DAC_READ_SEARCH] }
           volumeMounts:
             - { name: incidents, mountPath: /var/lib/warpglass }
+            # Only the names of its files are read, to label metrics with their pod.
+            - { name: containers, mountPath: /var/log/containers, readOnly: true }
       volumes:
         - name: incidents
           hostPath: { path: /var/lib/warpglass, type: DirectoryOrCreate }
+        - name: containers
+          hostPath: { path: /var/log/containers }
