@@ -1,6 +1,7 @@
 """Runs clang-tidy on all cores, on the same batches of files that the compiler gets.
 
-It skips each batch that has passed with the same text, headers, flags and checks.
+All of them take over twenty minutes on two cores. So it skips each batch that has passed with the same text, headers,
+flags and checks, and the list of those is committed, for a machine that has no cache.
 """
 
 import hashlib
@@ -16,7 +17,7 @@ from pathlib import Path
 from check_layout import INCLUDE, is_test
 
 ROOT = Path.cwd()
-PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "warpglass-dev" / "tidy"
+PASSED = Path("tools/tidy_passed.txt")
 ONLY_FOR_GCC = {"-fcx-limited-range"}
 
 
@@ -51,41 +52,43 @@ def with_headers(file: Path, seen: set[Path]) -> set[Path]:
     return seen
 
 
-def run_tidy(batch: Batch, options: list[str]) -> subprocess.CompletedProcess[str]:
+def options_for(batch: Batch) -> list[str]:
+    # The analyser spends minutes on the paths through GoogleTest's macros.
+    return ["--quiet", "--checks=-clang-analyzer-*"] if any(map(is_test, batch.files)) else ["--quiet"]
+
+
+def run_tidy(batch: Batch) -> subprocess.CompletedProcess[str]:
     # Under this name, the analyser treats the files that it includes as code, not as headers.
     with tempfile.NamedTemporaryFile("w", prefix="UnifiedSource", suffix=".cpp", dir="build") as unit:
         unit.writelines(f'#include "{ROOT / file}"  // NOLINT\n' for file in batch.files)
         unit.flush()
         # A file that Highway compiles several times must be the main one.
         main = unit.name if len(batch.files) > 1 else batch.files[0]
-        command = ["clang-tidy", *options, str(main), "--", *batch.flags]
+        command = ["clang-tidy", *options_for(batch), str(main), "--", *batch.flags]
         return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
-def check(batch: Batch, version: str) -> bool:
-    options = ["--quiet"]
-    if any(map(is_test, batch.files)):
-        # The analyser spends minutes on the paths through GoogleTest's macros.
-        options.append("--checks=-clang-analyzer-*")
+def fingerprint(batch: Batch, version: str) -> str:
+    """A line of PASSED."""
     inputs = {Path(".clang-tidy")}
     for file in batch.files:
         with_headers(file, inputs)
     flags = (flag.replace(str(ROOT), "") for flag in batch.flags)
-    key = [version, *options, *flags, *map(str, batch.files), *(path.read_text() for path in sorted(inputs))]
-    mark = PASSED / hashlib.sha256("\0".join(key).encode()).hexdigest()
-    if mark.exists():
-        return True
-    result = run_tidy(batch, options)
-    if result.returncode != 0:
-        print(result.stdout or result.stderr, flush=True)
-        return False
-    mark.touch()
-    return True
+    key = [version, *options_for(batch), *flags, *map(str, batch.files), *(path.read_text() for path in sorted(inputs))]
+    digest = hashlib.sha256("\0".join(key).encode()).hexdigest()
+    return f"{batch.files[0]} {digest[:16]}"
 
 
 def passes(files: list[Path]) -> bool:
-    PASSED.mkdir(parents=True, exist_ok=True)
     version = subprocess.check_output(["clang-tidy", "--version"], text=True).splitlines()[0]
-    wanted = [batch for batch in batches() if not set(batch.files).isdisjoint(files)]
+    current = {fingerprint(batch, version): batch for batch in batches()}
+    passed = current.keys() & PASSED.read_text().splitlines()
+    wanted = [line for line, batch in current.items() if line not in passed and not set(batch.files).isdisjoint(files)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return all(list(pool.map(lambda batch: check(batch, version), wanted)))
+        for line, result in zip(wanted, pool.map(run_tidy, map(current.__getitem__, wanted)), strict=True):
+            if result.returncode == 0:
+                passed.add(line)
+                PASSED.write_text("".join(f"{each}\n" for each in sorted(passed)))
+            else:
+                print(result.stdout or result.stderr, flush=True)
+    return passed.issuperset(wanted)

@@ -17,7 +17,7 @@ jobs:
       # The tests read other processes' stacks, and wait for orphans to end.
       options: --init --cap-add SYS_PTRACE
     steps:
-      - run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates ccache curl git
+      - run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates curl git
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: mamba-org/setup-micromamba@v2
@@ -25,9 +25,7 @@ jobs:
           init-shell: none
       - uses: actions/cache@v4
         with:
-          path: |
-            ~/.cache/ccache
-            ~/.cache/warpglass-dev/tidy
+          path: ~/.cache/ccache
           key: build-${{ github.sha }}
           restore-keys: build-
       - run: .ci/run
