@@ -17,6 +17,8 @@ namespace {
 constexpr Duration kSurveyPeriod = std::chrono::seconds{10};
 
 constexpr Duration kFaultPeriod = std::chrono::milliseconds{250};
+// NVML may take this long to wake a host's GPUs.
+constexpr Duration kLongestNumbering = std::chrono::seconds{30};
 
 using SharedRegistry = std::shared_ptr<DeviceRegistry>;
 
@@ -89,20 +91,30 @@ class MonitorFeed::Writers {
       : registry_(std::move(registry)), sink_(sink), host_(host) {}
 
   void drain() {
-    for (const auto& slot : registry_->slots()) {
-      if (!slot->found().method.empty() && !devices_.contains(slot)) add(slot);
+    // A catalog keeps the first index that it is given, and only NVML's are settled before all back ends have answered.
+    const bool are_numbered = registry_->wait_for_rounds(0, now()) || now() > numbering_deadline_;
+    auto slots = registry_->slots();
+    // An instance asks for its board's index, and would be given the next board's.
+    std::stable_partition(slots.begin(), slots.end(),
+                          [](const auto& slot) { return slot->found().identity.kind != DeviceKind::mig_instance; });
+    for (const auto& slot : slots) {
+      const FoundDevice& found = slot->found();
+      if (!found.method.empty() && (are_numbered || found.gpu) && !devices_.contains(slot)) add(slot);
     }
     for (auto& [slot, device] : devices_) {
       write(device.tap->sensors, device.sensors, SourceKind::sensors, device.id);
       write(device.tap->counters, device.counters, SourceKind::counters, device.id);
     }
+    // A MIG instance may have been destroyed.
+    for (auto entry = devices_.begin(); entry != devices_.end();) {
+      const bool is_listed = std::find(slots.begin(), slots.end(), entry->first) != slots.end();
+      if (!is_listed) entry->second.close_coverage();
+      entry = is_listed ? std::next(entry) : devices_.erase(entry);
+    }
   }
 
   void close_coverage() {
-    for (auto& [slot, device] : devices_) {
-      if (device.sensors) device.sensors->close_coverage();
-      if (device.counters) device.counters->close_coverage();
-    }
+    for (auto& [slot, device] : devices_) device.close_coverage();
   }
 
  private:
@@ -111,6 +123,11 @@ class MonitorFeed::Writers {
     std::shared_ptr<DeviceTap> tap;
     std::optional<SourceWriter> sensors;
     std::optional<SourceWriter> counters;
+
+    void close_coverage() {
+      if (sensors) sensors->close_coverage();
+      if (counters) counters->close_coverage();
+    }
   };
 
   void add(const std::shared_ptr<DeviceSlot>& slot) {
@@ -132,6 +149,7 @@ class MonitorFeed::Writers {
   std::shared_ptr<DeviceRegistry> registry_;
   Sink& sink_;
   HostId host_;
+  Time numbering_deadline_ = now() + kLongestNumbering;
   std::map<std::shared_ptr<DeviceSlot>, Tapped> devices_;
 };
 

@@ -154,6 +154,23 @@ TEST_F(Monitoring, FeedsASink) {
   EXPECT_EQ(coverage(sensors(), CoverageState::on).size(), 1);
 }
 
+TEST_F(Monitoring, LeavesTheFirstIndexToAGpuWhoseDriverIsSlow) {
+  set("STAND_IN_FAIL", "nvmlDeviceGetCount_v2:hang");
+  write("proc/", {{"stat", "cpu  1 0 0 1 0 0 0 0\n"}});
+  monitor.emplace(MonitorOptions{.opencl = OpenClUse::never});
+  until([&] { return !machine.devices.empty(); });
+  const MonitorFeed feed{*monitor, recording.sink(), host};
+  EXPECT_EQ(catalog.devices[catalog.device_with_uuid(host, uuid_of(0), 0)].index, 0);
+}
+
+TEST_F(Monitoring, LeavesEachBoardItsIndexBesideMigInstances) {
+  set("STAND_IN_GPUS", "2");
+  set("STAND_IN_MIG", "1");
+  watch();
+  const MonitorFeed feed{*monitor, recording.sink(), host};
+  EXPECT_EQ(catalog.devices[catalog.device_with_uuid(host, uuid_of(1), 9)].index, 1);
+}
+
 TEST_F(Monitoring, ARunRecordsACardAndAnIntegratedGpuOnceItIsUsed) {
   add_card("amdgpu");
   write(kHwmon, {{"power1_average", "49000000"}});
