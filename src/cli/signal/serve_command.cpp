@@ -16,6 +16,7 @@
 #include "server/serve.hpp"
 #include "server/signal/gpu_memory.hpp"
 #include "server/signal/key_files.hpp"
+#include "server/signal/limits.hpp"
 #include "server/signal/service.hpp"
 
 namespace warpglass::cli {
@@ -33,6 +34,19 @@ void reuse_freed_memory() {
   mallopt(M_ARENA_MAX, 1);
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, 128 << 20);
+}
+
+// Not by way of /dev/stdin, which cannot be opened when it is a socket, as Node makes it.
+Result<std::string> read_request() {
+  std::string request;
+  std::array<char, 65536> block;
+  while (request.size() <= service::kMostRequestBytes) {
+    const auto count = read_some(STDIN_FILENO, block.data(), block.size());
+    if (!count) return count.error().while_doing("reading the request");
+    if (*count == 0) break;
+    request.append(block.data(), *count);
+  }
+  return request;
 }
 
 class SignalServeCommand final : public Command {
@@ -58,6 +72,7 @@ class SignalServeCommand final : public Command {
                service::parse_endpoint),
         option("--connect", "ADDRESS", "Take requests from a broker's DEALER socket instead", broker_,
                service::parse_endpoint),
+        flag("--once", "Answer the one request on standard input instead, and end", is_once_),
         option("--root", "FOLDER", "Requests may name captures under it, and nowhere else", options_.root, some_text),
         option("--device", "DEVICE", "auto, cpu or cuda (auto)", options_.device, gpu::parse_choice),
         option("--workers", "N", "Requests that run at once (one for each core, from 4 to 16)", options_.workers,
@@ -78,7 +93,7 @@ class SignalServeCommand final : public Command {
   }
 
   Result<int> run(const std::vector<std::string>&) override {
-    const Status done = new_key_ ? write_keys() : serve_requests();
+    const Status done = new_key_ ? write_keys() : is_once_ ? answer_once() : serve_requests();
     return done ? Result<int>{kDone} : done.error();
   }
 
@@ -88,6 +103,19 @@ class SignalServeCommand final : public Command {
     if (!public_key) return public_key.error();
     remark(fmt::format("Wrote {0}.key, to hand out, and {0}.key_secret, to keep.\n", printable(*new_key_)));
     return print(*public_key + "\n");
+  }
+
+  Status answer_once() {
+    if (address_ || broker_) return Error{"--once opens no socket, so it takes no --address or --connect"};
+    if (!options_.root.empty() && !is_directory(options_.root))
+      return Error{"the root " + options_.root + " is not a folder"};
+    auto request = read_request();
+    if (!request) return request.error();
+    service::Counters counters;
+    const service::Dispatcher dispatcher{counters, options_.root, options_.device, {}};
+    const service::Message reply = dispatcher.answer({service::Frame::of(std::move(*request))});
+    if (reply.size() > 1) return Error{"--once prints no binary frames", "leave `binary` out of the request"};
+    return print(fmt::format("{}\n", reply.front().bytes));
   }
 
   Status serve_requests() {
@@ -141,6 +169,7 @@ class SignalServeCommand final : public Command {
   std::optional<int> metrics_port_;
   std::string metrics_address_ = "127.0.0.1";
   bool no_log_ = false;
+  bool is_once_ = false;
 };
 
 }  // namespace
