@@ -18,7 +18,7 @@ LEAST_FRAMES_PER_SECOND = 59
 def run(warpglass: Path, data: Path | None, scratch: Path) -> list[Row]:
     if not shutil.which("chromium"):
         return [Row("the page", "skipped: there is no chromium in PATH")]
-    subprocess.run(["node", WEB / "tools/install.mjs", "all"], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(["node", WEB / "tools/install.mjs", "all", WEB], check=True, stdout=subprocess.DEVNULL)
     with subprocess.Popen(
         [warpglass.parents[1] / "bench/dashboard_source"], stdout=subprocess.PIPE, text=True
     ) as source:

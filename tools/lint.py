@@ -24,8 +24,8 @@ def succeeds(command: list[str], files: list[Path]) -> bool:
 
 
 def npm_run(script: str, files: list[Path]) -> bool:
-    """Biome and tsc take all of web/, which they do in seconds."""
-    has_web = any(file.parts[0] == "web" for file in files)
+    """Biome and tsc take all of web/ and clients/node, which they do in seconds."""
+    has_web = any(file.parts[0] in {"web", "clients"} for file in files)
     return not has_web or subprocess.run(["npm", "--prefix", "web", "run", "-s", script], check=False).returncode == 0
 
 

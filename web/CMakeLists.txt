@@ -24,16 +24,21 @@ foreach(name ${names})
 endforeach()
 configure_file(embedded/web_files.cpp.in web_files.cpp @ONLY)
 
-if(BUILD_TESTING)
-  # `npm ci` empties node_modules, so this waits for the bundle.
-  add_custom_target(web_test_packages ALL COMMAND ${NODE_EXECUTABLE} tools/install.mjs all
-                    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  add_dependencies(web_test_packages warpglass_web)
-
+# Each tests/NAME.test.mjs of the calling folder is the test PREFIX.NAME.
+function(warpglass_node_tests prefix)
   file(GLOB tests CONFIGURE_DEPENDS tests/*.test.mjs)
   foreach(path ${tests})
     get_filename_component(name ${path} NAME_WE)
-    add_test(NAME web.${name} COMMAND ${NODE_EXECUTABLE} ${path})
-    set_tests_properties(web.${name} PROPERTIES ENVIRONMENT WARPGLASS_BUILD=${PROJECT_BINARY_DIR})
+    add_test(NAME ${prefix}.${name} COMMAND ${NODE_EXECUTABLE} ${path})
+    set_tests_properties(${prefix}.${name} PROPERTIES ENVIRONMENT WARPGLASS_BUILD=${PROJECT_BINARY_DIR})
   endforeach()
+endfunction()
+
+if(BUILD_TESTING)
+  # `npm ci` empties node_modules, so this waits for the bundle.
+  add_custom_target(web_test_packages ALL COMMAND ${NODE_EXECUTABLE} tools/install.mjs all . ../clients/node
+                    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  add_dependencies(web_test_packages warpglass_web)
+
+  warpglass_node_tests(web)
 endif()

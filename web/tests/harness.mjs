@@ -35,6 +35,9 @@ export function withBench(body, { gpus = 0 } = {}) {
     try {
       await body(bench, context);
       assert.deepEqual(bench.pageErrors, []);
+    } catch (error) {
+      console.error(await bench.describePages());
+      throw error;
     } finally {
       await bench.close();
     }
@@ -90,7 +93,7 @@ class Bench {
 
   async run(command, env) {
     const child = this.start(command, env);
-    assert.equal(await child.status, 0, child.err);
+    assert.equal(await child.status, 0, child.out + child.err);
     return child;
   }
 
@@ -122,6 +125,13 @@ class Bench {
     return page;
   }
 
+  /** For a test that has failed, since a time-out does not say what was there instead. */
+  async describePages() {
+    const pages = this.#browser?.contexts().flatMap((context) => context.pages()) ?? [];
+    const texts = pages.map((page) => page.innerText("body", { timeout: 5000 }).catch(String));
+    return [...this.pageErrors, ...(await Promise.all(texts))].join("\n----\n");
+  }
+
   async close() {
     for (const cleanup of this.#cleanups.reverse()) await cleanup();
   }
@@ -138,9 +148,11 @@ export async function until(look) {
   }
 }
 
+export const bundleSource = (options) => build({ bundle: true, format: "esm", ...options });
+
 /** The exports of a TypeScript file, named from web/, for tests that need no browser. */
 export async function importSource(path) {
   const entryPoints = [join(ROOT, "web", path)];
-  const { outputFiles } = await build({ entryPoints, bundle: true, format: "esm", write: false });
+  const { outputFiles } = await bundleSource({ entryPoints, write: false });
   return import(`data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString("base64")}`);
 }

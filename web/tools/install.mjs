@@ -1,20 +1,22 @@
-// Usage: node install.mjs build|all. Runs `npm ci` unless node_modules already holds that much of this lock file.
+// Usage: node install.mjs build|all [FOLDER...]
+// Runs `npm ci` in each folder, or in the current one, unless its node_modules already holds that much of its lock file.
 
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 
-const web = new URL("..", import.meta.url);
-const mark = new URL("node_modules/.warpglass-installed", web);
-const wanted = process.argv[2];
-const lock = createHash("sha256")
-  .update(readFileSync(new URL("package-lock.json", web)))
-  .digest("hex");
+const [wanted, ...folders] = process.argv.slice(2);
 
-const installed = existsSync(mark) ? readFileSync(mark, "utf8") : "";
-if (installed !== `${lock} all` && installed !== `${lock} ${wanted}`) {
+for (const folder of folders.length > 0 ? folders : ["."]) {
+  const mark = join(folder, "node_modules/.warpglass-installed");
+  const lock = createHash("sha256")
+    .update(readFileSync(join(folder, "package-lock.json")))
+    .digest("hex");
+  const installed = existsSync(mark) ? readFileSync(mark, "utf8") : "";
+  if (installed === `${lock} all` || installed === `${lock} ${wanted}`) continue;
   const scope = wanted === "all" ? "--include=dev" : "--omit=dev";
   const flags = [scope, "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund", "--loglevel=error"];
-  execFileSync("npm", ["ci", ...flags], { cwd: web, stdio: "inherit" });
+  execFileSync("npm", ["ci", ...flags], { cwd: folder, stdio: "inherit" });
   writeFileSync(mark, `${lock} ${wanted}`);
 }

@@ -1,4 +1,4 @@
-import type { CatalogRows, CatalogUpdate } from "./types";
+import type { CatalogRows, CatalogUpdate } from "./types.ts";
 
 export interface Frame {
   readonly function: string;

@@ -1,8 +1,10 @@
-import { Catalog } from "./catalog";
-import type { Connection, Hello, Notices, Requests, Subscription } from "./types";
+import { Catalog } from "./catalog.ts";
+import type { Connection, Hello, Notices, Range, Requests, Subscription } from "./types.ts";
 
 /** Why a request got no answer. `code` is one of docs/protocol.md's, or "disconnected". */
 export class FeedError extends Error {
+  override readonly name = "FeedError";
+
   constructor(
     readonly code: string,
     message: string,
@@ -16,6 +18,8 @@ export abstract class Feed {
   readonly catalog = new Catalog();
   hello: Hello | null = null;
   connection: Connection = { state: "connecting" };
+  /** Of a snapshot that is too long to hold every row: the stretches where it does, and the width of its buckets. */
+  abridgement: { readonly whole: readonly Range[]; readonly width: number } | null = null;
   private readonly listeners = new Map<keyof Notices, Set<(notice: never) => void>>();
 
   /** Waits while there is no connection, and is asked again after one that broke, unless it is a `debug` command. */

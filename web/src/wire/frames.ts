@@ -1,6 +1,6 @@
 // Binary frames: a JSON header, then blocks of columns. docs/protocol.md gives the layout.
 
-import type { Column, Rows } from "./types";
+import type { Column, Rows } from "./types.ts";
 
 export type Message = { readonly type: string; readonly [key: string]: unknown };
 
@@ -152,9 +152,10 @@ function addBlock(rows: GrowingRows, block: Block): void {
   }
 }
 
-/** A binary frame's header, with its blocks as `rows`. */
-export function decodeFrame(frame: Uint8Array): Message {
-  const bytes = new Bytes(frame);
+/** Of a binary frame, its header, with its blocks as `rows`. */
+export function decodeMessage(data: string | Uint8Array): Message {
+  if (typeof data === "string") return JSON.parse(data) as Message;
+  const bytes = new Bytes(data);
   const header = JSON.parse(text.decode(bytes.part())) as Message;
   const rows = noRows();
   while (!bytes.isEmpty) addBlock(rows, readBlock(bytes));
@@ -166,7 +167,7 @@ export function decodeSnapshot(snapshot: Uint8Array): Message[] {
   const bytes = new Bytes(snapshot);
   const messages: Message[] = [];
   while (!bytes.isEmpty) {
-    messages.push(bytes.byte() === 1 ? decodeFrame(bytes.part()) : (JSON.parse(text.decode(bytes.part())) as Message));
+    messages.push(decodeMessage(bytes.byte() === 1 ? bytes.part() : text.decode(bytes.part())));
   }
   return messages;
 }

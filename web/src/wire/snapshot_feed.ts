@@ -1,8 +1,8 @@
-import { Feed, FeedError } from "./feed";
-import { decodeSnapshot, type Message, noRows } from "./frames";
-import { addRows, Layers, touching } from "./snapshot_rows";
-import { SnapshotSpans } from "./snapshot_spans";
-import type { CatalogUpdate, Hello, Range, Requests, Rows, Subscription, Verdict } from "./types";
+import { Feed, FeedError } from "./feed.ts";
+import { decodeSnapshot, type Message, noRows } from "./frames.ts";
+import { addRows, Layers, touching } from "./snapshot_rows.ts";
+import { SnapshotSpans } from "./snapshot_spans.ts";
+import type { CatalogUpdate, Hello, Range, Requests, Rows, Subscription, Verdict } from "./types.ts";
 
 type Answerers = { readonly [Type in keyof Requests]?: (ask: Requests[Type]["ask"]) => Requests[Type]["answer"] };
 
@@ -76,6 +76,8 @@ export class SnapshotFeed extends Feed {
       }
     }
     if (!this.hello) throw new Error("there is no hello");
+    const whole = this.timeline.details.map((detail) => detail.range);
+    if (!whole.some((stretch) => this.isWhole(stretch))) this.abridgement = { whole, width: this.timeline.width };
     this.become({ state: "open" });
     this.tell("hello", this.hello);
     this.tell("catalog", messages.find(({ type }) => type === "catalog") as CatalogUpdate);

@@ -1,7 +1,7 @@
 // Cuts a snapshot's rows down to what a request asks for.
 
-import { type GrowingRows, noRows } from "./frames";
-import type { Column, Range, Rows } from "./types";
+import { type GrowingRows, noRows } from "./frames.ts";
+import type { Column, Range, Rows } from "./types.ts";
 
 type Block = { readonly start: Column; readonly duration?: Column; readonly width?: number };
 export type Keep = (start: number, end: number) => boolean;

@@ -1,9 +1,9 @@
 // `span` and `search`, over the rows that a snapshot has.
 
-import type { Catalog } from "./catalog";
-import { FeedError } from "./feed";
-import { placesIn, touching } from "./snapshot_rows";
-import { type Found, type Requests, type Rows, SPAN_KINDS, type Span, type SpanDetails } from "./types";
+import type { Catalog } from "./catalog.ts";
+import { FeedError } from "./feed.ts";
+import { placesIn, touching } from "./snapshot_rows.ts";
+import { type Found, type Requests, type Rows, SPAN_KINDS, type Span, type SpanDetails } from "./types.ts";
 
 const NEAR_SAMPLE_NS = 50e6;
 const MOST_LISTED = 100;

@@ -1,6 +1,6 @@
-import { Feed, FeedError } from "./feed";
-import { decodeFrame, type Message } from "./frames";
-import { type CatalogUpdate, type Hello, type Notices, PROTOCOL, type Requests, type Subscription } from "./types";
+import { Feed, FeedError } from "./feed.ts";
+import { decodeMessage, type Message } from "./frames.ts";
+import type { CatalogUpdate, Hello, Notices, Requests, Subscription } from "./types.ts";
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 3000;
@@ -10,17 +10,31 @@ const FIRST_PATIENCE = 4;
 // The server works on no more for one viewer.
 const MOST_ASKED = 16;
 
+export interface Socket {
+  send(text: string): void;
+  close(): void;
+}
+
+/** How a browser, or Node, reaches the server. */
+export interface Dialer {
+  open(onMessage: (data: string | Uint8Array) => void, onClose: () => void): Socket;
+  /** What the server said, if it was the token or the address that failed the last socket. */
+  refusal(): Promise<string | null>;
+}
+
 interface Question {
   readonly type: string;
   readonly ask: object;
   readonly resolve: (answer: never) => void;
-  readonly reject: (error: FeedError) => void;
+  readonly reject: (error: unknown) => void;
   isSent: boolean;
 }
 
+const noConnection = () => new FeedError("disconnected", "There is no connection to warpglass.");
+
 /** A feed from a server. It reconnects by itself, and goes on from the last rows that it got. */
 export class SocketFeed extends Feed {
-  private socket: WebSocket | null = null;
+  private socket: Socket | null = null;
   private subscription: Subscription | null = null;
   private readonly questions = new Map<number, Question>();
   private nextId = 1;
@@ -29,20 +43,34 @@ export class SocketFeed extends Feed {
   private unansweredPings = 0;
   private patience = FIRST_PATIENCE;
   private hasEnded = false;
+  private retry: ReturnType<typeof setTimeout> | undefined;
   private readonly pinger = setInterval(() => this.ping(), PING_MS);
 
-  /** `address` is the http or https address of the server's `ws` route. */
-  constructor(private readonly address: URL) {
+  constructor(private readonly dialer: Dialer) {
     super();
     this.connect();
   }
 
-  ask<Type extends keyof Requests>(type: Type, ask: Requests[Type]["ask"]): Promise<Requests[Type]["answer"]> {
-    return new Promise((resolve, reject) => {
-      if (this.isOver) return reject(new FeedError("disconnected", "There is no connection to warpglass."));
-      this.questions.set(this.nextId++, { type, ask, resolve, reject, isSent: false });
+  /** Aborting gives up the answer. The server still does the work. */
+  ask<Type extends keyof Requests>(
+    type: Type,
+    ask: Requests[Type]["ask"],
+    { signal }: { readonly signal?: AbortSignal | undefined } = {},
+  ): Promise<Requests[Type]["answer"]> {
+    const id = this.nextId++;
+    const abort = (): void => {
+      this.questions.get(id)?.reject(signal?.reason);
+      this.questions.delete(id);
+      this.sendQuestions();
+    };
+    const answer = new Promise<Requests[Type]["answer"]>((resolve, reject) => {
+      signal?.throwIfAborted();
+      if (this.isOver) throw noConnection();
+      signal?.addEventListener("abort", abort);
+      this.questions.set(id, { type, ask, resolve, reject, isSent: false });
       this.sendQuestions();
     });
+    return signal ? answer.finally(() => signal.removeEventListener("abort", abort)) : answer;
   }
 
   subscribe(subscription: Subscription): void {
@@ -59,32 +87,27 @@ export class SocketFeed extends Feed {
   }
 
   private connect(): void {
-    if (this.isOver) return;
-    const address = new URL(this.address);
-    address.protocol = address.protocol.replace("http", "ws");
-    const socket = new WebSocket(address, PROTOCOL);
-    socket.binaryType = "arraybuffer";
-    socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) =>
-      this.receive(typeof data === "string" ? (JSON.parse(data) as Message) : decodeFrame(new Uint8Array(data)));
-    socket.onclose = () => void this.recover();
+    const socket = this.dialer.open(
+      (data) => this.socket === socket && this.receive(decodeMessage(data)),
+      () => this.socket === socket && void this.recover(),
+    );
     this.socket = socket;
     this.unansweredPings = 0;
   }
 
   private hangUp(): void {
-    if (!this.socket) return;
-    this.socket.onmessage = this.socket.onclose = null;
-    this.socket.close();
+    const socket = this.socket;
     this.socket = null;
+    socket?.close();
   }
 
   private stop(connection: Notices["connection"]): void {
+    if (this.isOver) return;
     this.hangUp();
     clearInterval(this.pinger);
+    clearTimeout(this.retry);
     this.become(connection);
-    for (const { reject } of this.questions.values()) {
-      reject(new FeedError("disconnected", "There is no connection to warpglass."));
-    }
+    for (const { reject } of this.questions.values()) reject(noConnection());
     this.questions.clear();
   }
 
@@ -101,21 +124,11 @@ export class SocketFeed extends Feed {
       question.isSent = false;
     }
     if (wasOpen) this.become({ state: "reconnecting" });
-    const why = wasOpen ? null : await this.refusal();
+    const why = wasOpen ? null : await this.dialer.refusal();
     if (this.isOver) return;
     if (why) return this.stop({ state: "refused", why });
-    setTimeout(() => this.connect(), this.pauseMs);
+    this.retry = setTimeout(() => this.connect(), this.pauseMs);
     this.pauseMs = Math.min(2 * this.pauseMs, LONGEST_PAUSE_MS);
-  }
-
-  // A browser keeps to itself why a handshake failed, so ask again in plain HTTP. With POST it sends the Origin too.
-  private async refusal(): Promise<string | null> {
-    try {
-      const response = await fetch(this.address, { method: "POST", signal: AbortSignal.timeout(LONGEST_PAUSE_MS) });
-      return response.status === 401 || response.status === 403 ? await response.text() : null;
-    } catch {
-      return null;
-    }
   }
 
   private ping(): void {
@@ -143,7 +156,8 @@ export class SocketFeed extends Feed {
   }
 
   private greet(hello: Hello): void {
-    if (hello.session !== this.hello?.session) {
+    const isResumed = hello.session === this.hello?.session;
+    if (!isResumed) {
       this.catalog.clear();
       this.sequence = null;
     }
@@ -152,6 +166,8 @@ export class SocketFeed extends Feed {
     this.become({ state: "open" });
     if (this.subscription) this.send({ type: "subscribe", ...this.subscription, after: this.sequence ?? undefined });
     this.tell("hello", hello);
+    // The connection broke before its first rows, so the server cannot know where to go on from.
+    if (isResumed && hello.is_live && this.subscription && this.sequence === null) this.tell("gap", hello.extent);
     this.sendQuestions();
   }
 

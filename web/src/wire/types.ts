@@ -183,6 +183,9 @@ export const IDLE_CAUSES = [
   "unexplained",
 ] as const;
 
+/** The status of a query of a stream or an event that still has work. It is no failure. */
+export const STILL_BUSY = 600;
+
 export type SpanKind = (typeof SPAN_KINDS)[number];
 export type MemoryKind = (typeof MEMORY_KINDS)[number];
 export type Column = Float64Array;

@@ -1,16 +1,12 @@
-// `warpglass signal serve` as a Node program meets it: a REQ socket, JSON.stringify and JSON.parse.
+// `warpglass signal serve` as a Node program without our client meets it: a REQ socket, JSON.stringify and JSON.parse.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Request } from "zeromq";
-import { PATIENCE_MS, until, WARPGLASS, withBench } from "./harness.mjs";
+import { PATIENCE_MS, placeOfPeak, startService, withBench } from "./harness.mjs";
 
-async function startService(bench) {
-  const service = bench.start([WARPGLASS, "signal", "serve", "--address", "tcp://127.0.0.1:0", "--no-log"]);
-  const address = await until(() => {
-    assert.equal(service.exitCode, null, service.err);
-    return service.out.match(/^(\S+)\n/)?.[1];
-  });
+async function connector(bench) {
+  const { address } = await startService(bench);
   return function connect() {
     const socket = new Request({ receiveTimeout: PATIENCE_MS, linger: 0 });
     socket.connect(address);
@@ -29,12 +25,10 @@ function tone(frequency, length) {
   return { iq_real: part(Math.cos), iq_imag: part(Math.sin) };
 }
 
-const placeOfPeak = (values) => values.indexOf(Math.max(...values));
-
 test(
   "an existing client gets every command's fields",
   withBench(async (bench) => {
-    const { ask } = (await startService(bench))();
+    const { ask } = (await connector(bench))();
     assert.equal((await ask({ command: "ping" })).status, "ok");
     const samples = tone(0.125, 4096);
 
@@ -62,7 +56,7 @@ test(
 test(
   "a client that gives up, reconnects and resends is answered",
   withBench(async (bench) => {
-    const connect = await startService(bench);
+    const connect = await connector(bench);
     const request = { command: "wvd", ...tone(0.25, 4096) };
     const impatient = connect();
     await impatient.ask({ command: "ping" });
@@ -75,7 +69,7 @@ test(
 test(
   "typed arrays travel as frames",
   withBench(async (bench) => {
-    const { ask } = (await startService(bench))();
+    const { ask } = (await connector(bench))();
     const { iq_real, iq_imag } = tone(-0.25, 2048);
     const samples = Float32Array.from(iq_real.flatMap((real, index) => [real, iq_imag[index]]));
     const { psd, frames } = await ask({ command: "psd", binary: true }, samples);
