@@ -58,7 +58,8 @@ test(
 
       proxy.cut();
       await waitForStatus(page, "Reconnecting");
-      // What came just before the cut may not be drawn yet, and each end of the curve is rounded to a column.
+      // A view that stands still draws new rows at its next pulse, which is due before this timer of the page's own.
+      await page.evaluate(() => new Promise((done) => setTimeout(done, 300)));
       await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
       const before = (await drawn()).length;
       // Longer than a reading is held for, so that a gap would show.
@@ -68,7 +69,7 @@ test(
       await waitForStatus(page, "Live");
       const columnsIn3s = (await colouredColumns(power)).length / 40;
       await until(async () => (await drawn()).length > before + columnsIn3s);
-      assert.ok((await drawn()).every(Boolean));
+      assert.match((await drawn()).map(Number).join(""), /^1+$/);
     },
     { gpus: 1 },
   ),

@@ -2,7 +2,18 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { needsBrowser, until, withBench } from "./harness.mjs";
-import { button, OPENCL_PIPELINE, open, picture, region, showView, waitForData, waitForStatus } from "./page.mjs";
+import {
+  button,
+  CUDA_PROGRAM,
+  colouredColumns,
+  OPENCL_PIPELINE,
+  open,
+  picture,
+  region,
+  showView,
+  waitForData,
+  waitForStatus,
+} from "./page.mjs";
 
 const ENDLESS_RUN = ["run", "--serve", "--", OPENCL_PIPELINE, "--steps", 1_000_000, "--plant", "host-stall"];
 const control = (page) => page.getByRole("complementary", { name: "Control" });
@@ -83,4 +94,34 @@ test(
     await button(page, "All").click();
     await waitForData(page.getByRole("img", { name: /^(Stream|Queue)/i }).first(), 1);
   }),
+);
+
+test(
+  "an Xid is told and flagged, and a held CUDA program has its cuda-gdb command",
+  needsBrowser,
+  withBench(
+    async (bench) => {
+      const program = [CUDA_PROGRAM, "device", 0, "rate", 100, "name", "_Z4blurPf", "launches", 1_000_000];
+      const { url } = await bench.serve(["run", "--serve", "--", ...program], { STAND_IN_READINGS: "xid=31:gpu=1" });
+      const page = await open(bench, url);
+      await region(page, "GPU 1").getByText("Xid 31: a program used an invalid address.").waitFor();
+      await region(page, "Where the time goes").getByText("blur").waitFor();
+
+      await showView(page, "Timeline");
+      await button(page, "Control").click();
+      await button(control(page), "Hold").first().click();
+      await region(control(page), "Held")
+        .getByText(/^cuda-gdb .*break _Z4blurPf/)
+        .waitFor();
+
+      await button(page, "All").click();
+      const ruler = picture(page, "Time axis");
+      await until(async () => {
+        const x = (await colouredColumns(ruler)).indexOf(true);
+        if (x >= 0) await ruler.hover({ position: { x: x + 4, y: 28 } });
+        return page.getByText("Xid on GPU 1").isVisible();
+      });
+    },
+    { gpus: 2 },
+  ),
 );

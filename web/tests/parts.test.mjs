@@ -31,6 +31,7 @@ test("labels of time tell neighbours apart, from a day to a nanosecond", () => {
   }
   assert.equal(formatInstant(3_723_500_000_000, 1e8), "1:02:03.5");
   assert.equal(formatInstant(59_999_600_000, 1e6), "60.000 s");
+  assert.equal(formatInstant(60e9, 60e9, 600e9), "1:00");
 });
 
 function buffered(width, patience, rows) {
@@ -101,6 +102,17 @@ test("ranges nest, and overlapping kernels take lanes of their own", () => {
   const starts = (band) => lanes[band].map((lane) => lane.map(({ from }) => from));
   assert.deepEqual(starts("range"), [[0, 100], [0, 40], [10]]);
   assert.deepEqual(starts("work"), [[0, 48], [60]]);
+});
+
+test("a query of a stream that still has work has not failed", () => {
+  const column = (...values) => Float64Array.from(values);
+  const calls = { start: column(0, 5, 9), duration: column(1, 1, 1), kind: column(4, 4, 4), name: column(1, 1, 1) };
+  const spans = [{ track: 1, ...calls, status: column(0, 600, 700) }];
+  const [lane] = lanesOf({ spans, spanBuckets: [], events: [] }, [1], { text: () => "name" }, 1).call;
+  assert.deepEqual(
+    lane.map(({ failed }) => failed),
+    [false, false, true],
+  );
 });
 
 test("a kernel's name is shortened to what tells it apart", () => {

@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { DATA, needsBrowser, needsData, until, WARPGLASS, withBench } from "./harness.mjs";
+import { DATA, importSource, needsBrowser, needsData, until, WARPGLASS, withBench } from "./harness.mjs";
 import {
   addressKeys,
   button,
@@ -19,6 +19,8 @@ import {
 
 const needsBoth = { skip: needsBrowser.skip || needsData.skip };
 const reportOn = async (bench, file) => JSON.parse((await bench.run([WARPGLASS, "report", "--json", file])).out);
+const stretchesDrawn = async (canvas) =>
+  (await colouredColumns(canvas)).filter((is, at, all) => is && !all[at - 1]).length;
 const lengthOf = (pair) => pair.split(",").reduce((from, to) => to - from);
 
 test(
@@ -115,6 +117,12 @@ test(
     const { speedup } = JSON.parse((await bench.run([WARPGLASS, "diff", "--json", ...files])).out);
     await page.getByText(`B is ${speedup.toFixed(1)} times faster than A.`).waitFor();
     await waitForData(picture(page, "The device's work in A and in B"), 500);
+
+    await showView(page, "Overview");
+    await button(page, "B").click();
+    await region(page, "Verdict")
+      .getByText((await reportOn(bench, files[1])).verdict)
+      .waitFor();
   }),
 );
 
@@ -167,6 +175,13 @@ test(
       await showView(page, view);
       await page.getByText(reason).waitFor();
     }
+
+    await page.setViewportSize({ width: 390, height: 800 });
+    await showView(page, "Timeline");
+    for (const part of [button(page, "Share"), button(page, "Compare"), picture(page, "Stream 7"), details(page)]) {
+      const { x, width } = await part.boundingBox();
+      assert.ok(x >= 0 && x + width <= 390, `${part} is not within a phone's screen`);
+    }
   }),
 );
 
@@ -188,10 +203,44 @@ test(
 
     await showView(page, "Timeline");
     const stream = picture(page, "Stream 7");
-    const kernelsDrawn = async () => (await colouredColumns(stream)).filter((is, at, all) => is && !all[at - 1]).length;
-    await until(async () => (await kernelsDrawn()) === 20);
+    await until(async () => (await stretchesDrawn(stream)) === 20);
     await stream.click({ position: { x: 10, y: 10 } });
     await region(details(page), "Kernel").getByText("300 µs").waitFor();
     assert.deepEqual(asked, [address]);
+  }),
+);
+
+test(
+  "the HTML report of a long recording says where it has only a summary",
+  needsBrowser,
+  withBench(async (bench) => {
+    // Seven minutes, with a stall near the start.
+    const kernels = Array.from({ length: 420_000 }, (_, at) => {
+      const ts = 1000 * at + (at > 5000 ? 2e6 : 0);
+      return `{"ph":"X","cat":"kernel","name":"k","pid":0,"tid":7,"ts":${ts},"dur":400,"args":{"device":0,"stream":7}}`;
+    });
+    writeFileSync(join(bench.folder, "long.json"), `{"traceEvents":[${kernels}]}`);
+    await bench.run([WARPGLASS, "report", "long.json", "--html", "long.html"]);
+    const address = `${pathToFileURL(join(bench.folder, "long.html"))}#timeline?view=421000000000,421020000000&search=k`;
+    const page = await open(bench, address);
+    const notice = page.getByText("Only a summary of this time is in the file");
+    await notice.waitFor();
+    await page.getByText(/^[\d,]+ found in what is kept$/).waitFor();
+
+    await button(page, "Go to a part that is kept").click();
+    await notice.waitFor({ state: "detached" });
+    await until(async () => [20, 21].includes(await stretchesDrawn(picture(page, "Stream 7"))));
+  }),
+);
+
+test(
+  "the page shortens a real run's kernel names as the text report does",
+  withBench(async (bench) => {
+    const { shortKernelName } = await importSource("src/data/names.ts");
+    const file = await recordH100(bench);
+    const { out } = await bench.run([WARPGLASS, "report", file]);
+    for (const { name } of (await reportOn(bench, file)).kernels.slice(0, 10)) {
+      assert.ok(out.includes(`  ${shortKernelName(name).slice(0, 36)}`), name);
+    }
   }),
 );

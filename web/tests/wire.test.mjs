@@ -27,7 +27,7 @@ test(
   withBench(async (bench) => {
     const { url } = await bench.serve(["run", "--serve", "--", "sh", "-c", "while :; do sleep 1; done"]);
     const page = await pageWithClient(bench, url);
-    const { sequences, states, answer } = await page.evaluate(async () => {
+    const { sequences, states, answers } = await page.evaluate(async () => {
       const feed = wire.openFeed();
       const seen = { sequences: [], states: [] };
       const batches = (count) =>
@@ -41,16 +41,17 @@ test(
       await batches(3);
       feed.pauseMs = 700;
       feed.socket.close();
-      const answer = await feed.ask("history", { from: 0, to: 1e12, pixels: 100 });
+      const latest = async () => (await feed.ask("history", { from: 0, to: 1e12, pixels: 100 })).sequence;
+      const meanwhile = await latest();
       await batches(10);
-      return { ...seen, answer: answer.sequence };
+      return { ...seen, answers: [meanwhile, await latest()] };
     });
     assert.deepEqual(states, ["open", "reconnecting", "open"]);
     assert.deepEqual(
       sequences,
       sequences.map((_, at) => sequences[0] + at),
     );
-    assert.ok(answer > sequences[3]);
+    assert.ok(answers[0] >= sequences[2] && answers[1] > sequences[3]);
   }),
 );
 

@@ -69,7 +69,14 @@ export function whyAbsent(device: Device, name: string, kind: "counters" | "sens
     : "No sensors were read for this device.";
 }
 
-export const labelOf = (series: Series): string => series.label || asWords(series.name);
+// The sensors' own labels speak of a GPU.
+const CPU_LABELS: Readonly<Record<string, string>> = { busy_pct: "Busy", sm_clock_mhz: "Clock" };
+
+export function labelOf(series: Series): string {
+  const isOfCpu = isCpu(catalog.devices.get(sourceOf(series)?.device ?? 0));
+  return (isOfCpu && CPU_LABELS[series.name]) || series.label || asWords(series.name);
+}
+
 export const unitOf = (series: Series): string => (series.kind === "amount" ? `${series.unit}/s` : series.unit);
 
 const THROTTLE_REASONS = [
@@ -89,11 +96,12 @@ export function formatReading(series: Series, value: number): string {
   return THROTTLE_REASONS.filter((_, bit) => (value >> bit) & 1).join(", ") || "nothing";
 }
 
-const cpuUuid = computed(() => health.value?.devices.find(({ kind }) => kind === "cpu")?.uuid);
+/** `serve` watches the host's processor as a device too. */
+export const isCpu = (device: Device | undefined): boolean => device?.uuid === "CPU";
 
 export function titleOf(device: Device): string {
   const host = catalog.hosts.size > 1 ? `${catalog.hosts.get(device.host)?.name ?? ""} ` : "";
-  if (cpuUuid.value === device.uuid) return `${host}CPU`;
+  if (isCpu(device)) return `${host}CPU`;
   return device.device_index < 0 ? `${host}Device` : `${host}GPU ${device.device_index}`;
 }
 

@@ -2,7 +2,7 @@
 
 import { COPY_COLOUR, colourOfName } from "../base/colours.ts";
 import type { Catalog } from "../wire/catalog.ts";
-import { type Events, type Rows, SPAN_KINDS, type SpanKind } from "../wire/types.ts";
+import { type Events, type Rows, SPAN_KINDS, type SpanKind, STILL_BUSY } from "../wire/types.ts";
 import { shortKernelName, tellingFrame } from "./names.ts";
 
 export interface Slice {
@@ -29,6 +29,8 @@ export const BANDS = ["marks", "range", "frame", "op", "other", "work", "call", 
 export type Band = (typeof BANDS)[number];
 /** In each lane the slices are in order of start. */
 export type Lanes = Partial<Record<Band, Slice[][]>>;
+
+export const hasFailed = (status: number): boolean => status !== 0 && status !== STILL_BUSY;
 
 const bandOf = (kind: SpanKind): Band => (kind === "kernel" || kind === "copy" || kind === "set" ? "work" : kind);
 const WAITING_DENSITY = 0.1;
@@ -58,7 +60,13 @@ export function lanesOf(rows: Rows, tracks: readonly number[], catalog: Catalog,
   for (const { start, duration, kind, name, status } of rows.spans.filter(isWanted)) {
     start.forEach((from, row) => {
       const to = from + (duration[row] as number);
-      add(kind[row] as number, name[row] as number, { from, to, merged: 0, density: 1, failed: status[row] !== 0 });
+      add(kind[row] as number, name[row] as number, {
+        from,
+        to,
+        merged: 0,
+        density: 1,
+        failed: hasFailed(status[row] as number),
+      });
     });
   }
   for (const { start, width, kind, name, count, covered } of rows.spanBuckets.filter(isWanted)) {

@@ -1,7 +1,7 @@
 // What happened on tracks and devices within the view.
 
 import { effect } from "@preact/signals";
-import { catalog, extent, feed, isLive, pulse, verdict } from "../state/session.ts";
+import { catalog, debug, extent, feed, isLive, pulse, verdict } from "../state/session.ts";
 import type { Fault, Idle } from "../wire/index.ts";
 import { type Lanes, lanesOf } from "./lanes.ts";
 import { Loader } from "./loader.ts";
@@ -43,3 +43,20 @@ export const faults = new Loader<readonly Fault[]>({
   margin,
   refreshMs: 3000,
 });
+
+const HELD_RANGE = "held by warpglass";
+const MOST_HOLDS = 1000;
+
+const pastHolds = new Loader<ReadonlySet<number>>({
+  fetch: async () => {
+    const { spans } = await feed.ask("search", { text: HELD_RANGE, backward: true, limit: MOST_HOLDS });
+    return () => new Set(spans.map(({ start_ns }) => start_ns));
+  },
+  range: wholeRun,
+  margin,
+  refreshMs: 1000,
+});
+
+/** Whether a program was stopped by a breakpoint, or from Control, at just this time. */
+export const isStartOfHold = (time: number): boolean =>
+  debug.value?.holds.some(({ time_ns }) => time_ns === time) || (pastHolds.read(0, 1)?.has(time) ?? false);

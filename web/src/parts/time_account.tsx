@@ -12,25 +12,32 @@ export interface Part {
   readonly meaning?: string;
 }
 
+type Look = Omit<Part, "us">;
+
+const LOOKS: Readonly<Record<string, Look>> = {
+  compute: { label: "Compute", colour: "blue" },
+  "exposed-communication": { label: "Communication", colour: "violet", meaning: "With no compute beside it" },
+  "exposed-copy": { label: "Copies", colour: "teal", meaning: "With no compute beside them" },
+  unknown: { label: "Unknown", colour: "border", meaning: "The tracer was off or losing records, or the program held" },
+};
+
+export const lookOfPart = (name: string): Look => LOOKS[name] ?? { label: asWords(name), colour: "grey" };
+
+export const lookOfCause = (cause: string): Look => ({
+  label: `Idle: ${asWords(cause).toLowerCase()}`,
+  colour: colourOfCause(cause),
+  meaning: meaningOfCause(cause),
+});
+
 function partsOf(time: TimeAccount, idle: readonly (readonly [string, number])[]): Part[] {
-  const causes = [...idle].sort((a, b) => b[1] - a[1]);
+  const part = (name: string, us: number): Part => ({ ...lookOfPart(name), us });
   const parts: Part[] = [
-    { label: "Compute", colour: "blue", us: time.compute_us },
-    {
-      label: "Communication",
-      colour: "violet",
-      us: time.exposed_communication_us,
-      meaning: "With no compute beside it",
-    },
-    { label: "Copies", colour: "teal", us: time.exposed_copy_us, meaning: "With no compute beside them" },
-    ...causes.map(([cause, us]) => ({
-      label: `Idle: ${asWords(cause).toLowerCase()}`,
-      colour: colourOfCause(cause),
-      us,
-      meaning: meaningOfCause(cause),
-    })),
-    { label: "Idle", colour: "grey", us: causes.length > 0 ? 0 : time.idle_us },
-    { label: "Unknown", colour: "border", us: time.unknown_us, meaning: "The tracer was off, or losing records" },
+    part("compute", time.compute_us),
+    part("exposed-communication", time.exposed_communication_us),
+    part("exposed-copy", time.exposed_copy_us),
+    ...[...idle].sort((a, b) => b[1] - a[1]).map(([cause, us]) => ({ ...lookOfCause(cause), us })),
+    part("idle", idle.length > 0 ? 0 : time.idle_us),
+    part("unknown", time.unknown_us),
   ];
   return parts.filter(({ us }) => us > 0);
 }
@@ -46,7 +53,7 @@ export const steadyParts = ({ steady }: Report): Part[] =>
       )
     : [];
 
-export const totalOf = (parts: readonly Part[]): number => parts.reduce((sum, { us }) => sum + us, 0);
+const totalOf = (parts: readonly Part[]): number => parts.reduce((sum, { us }) => sum + us, 0);
 
 export function PartsBar({ parts, whole = totalOf(parts) }: { parts: readonly Part[]; whole?: number }): JSX.Element {
   return (

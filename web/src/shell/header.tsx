@@ -4,7 +4,11 @@ import { theme, toggleTheme } from "../base/theme.ts";
 import { isControlOpen, VIEW_NAMES, type ViewName, viewName } from "../state/focus.ts";
 import { connection, ending, hello, isCoarse, isLive } from "../state/session.ts";
 import { isFollowing } from "../state/viewport.ts";
+import { Choice } from "../widgets/card.tsx";
+import { SHOWN_RECORDING } from "../wire/index.ts";
 import { dialog } from "./dialogs.tsx";
+
+const SIDES: Readonly<Record<string, string>> = { 0: "A", 1: "B" };
 
 export function Header(): JSX.Element {
   const greeting = hello.value;
@@ -27,6 +31,9 @@ export function Header(): JSX.Element {
       <span class="cut grow subject" title={greeting?.title}>
         {greeting?.mode === "run" ? greeting.title.replace(/(?<=^| )\/\S*\//g, "") : greeting?.title}
       </span>
+      {(greeting?.recordings.length ?? 0) > 1 && viewName.value !== "compare" && (
+        <Choice label="Recording" options={SIDES} value={`${SHOWN_RECORDING}`} onChange={showRecording} />
+      )}
       <Status />
       {greeting?.has_debug && (
         <button
@@ -59,6 +66,11 @@ export function Header(): JSX.Element {
       )}
     </header>
   );
+}
+
+/** Times and ids of one recording mean nothing in the other, so only the view is kept. */
+function showRecording(place: string): void {
+  location.assign(`?recording=${place}#${viewName.value}`);
 }
 
 function tab(name: ViewName, place: number): JSX.Element {

@@ -65,6 +65,9 @@ function onKey(event: KeyboardEvent): void {
   // Space presses a button that was reached by keyboard. One that was clicked gives the key back.
   if (event.key === " " && target.matches("button, summary") && target !== lastClicked) return;
 
+  // Or a key would put the focus ring on whatever was last clicked.
+  if (target === lastClicked && (event.code in MOVES || event.key in ACTIONS || /^\d$/.test(event.key))) target.blur();
+
   const view = /^[1-7]$/.test(event.key) ? VIEW_NAMES[Number(event.key) - 1] : undefined;
   const action = ACTIONS[event.key];
   if (event.code in MOVES) {

@@ -16,7 +16,10 @@ export function timeAxis(range: Range): Axis {
     format: (time) => formatTimeIn(range, time),
     ticks(pixels) {
       const most = mostTicks(range, pixels);
-      return timeTicks(range, most).map((value) => ({ value, label: formatInstant(value, timeStep(range, most)) }));
+      return timeTicks(range, most).map((value) => ({
+        value,
+        label: formatInstant(value, timeStep(range, most), range.to),
+      }));
     },
   };
 }

@@ -10,12 +10,14 @@ import { hideTooltip } from "../widgets/tooltip.tsx";
 const LEAST_DRAG_PIXELS = 4;
 
 /** `sides` gives how much of the element's left and right is not the time axis. */
-export function useTimeGestures(sides: () => readonly [number, number]): JSX.HTMLAttributes<HTMLDivElement> {
+export function useTimeGestures(
+  sides: (element: Element) => readonly [number, number],
+): JSX.HTMLAttributes<HTMLDivElement> {
   const press = useRef<{ x: number; time: number; pans: boolean; isDrag: boolean } | null>(null);
 
   function placeOf(event: MouseEvent): { share: number; width: number } {
     const element = event.currentTarget as HTMLElement;
-    const [left, right] = sides();
+    const [left, right] = sides(element);
     const width = element.clientWidth - left - right;
     return { share: (event.clientX - element.getBoundingClientRect().left - left) / width, width };
   }

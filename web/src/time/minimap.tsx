@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useRef } from "preact/hooks";
 import { lengthOf, type Range, valueAt } from "../base/scale.ts";
 import { devices, listed } from "../data/devices.ts";
 import { Loader } from "../data/loader.ts";
@@ -94,18 +95,19 @@ function draw({ pen, theme, width, height }: Paper): void {
 
 /** The whole run, with the view marked. A drag over it shows that part, and a click moves the view there. */
 export function Minimap(): JSX.Element {
-  let press: { x: number; time: number } | null = null;
+  const pressed = useRef<{ x: number; time: number } | null>(null);
   const timeOf = (event: PointerEvent): number =>
     valueAt(extent(), pointOf(event).x / (event.currentTarget as Element).clientWidth);
 
   function drag(event: PointerEvent): void {
+    const press = pressed.current;
     if (!press) return;
     const time = timeOf(event);
     const half = lengthOf(view.peek()) / 2;
     if (Math.abs(event.clientX - press.x) > 3)
       show({ from: Math.min(time, press.time), to: Math.max(time, press.time) });
     else if (event.type === "pointerup") show({ from: time - half, to: time + half });
-    if (event.type === "pointerup") press = null;
+    if (event.type === "pointerup") pressed.current = null;
   }
 
   return (
@@ -115,7 +117,7 @@ export function Minimap(): JSX.Element {
         draw={draw}
         onPointerDown={(event) => {
           event.currentTarget.setPointerCapture(event.pointerId);
-          press = { x: event.clientX, time: timeOf(event) };
+          pressed.current = { x: event.clientX, time: timeOf(event) };
         }}
         onPointerMove={drag}
         onPointerUp={drag}

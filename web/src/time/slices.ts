@@ -45,7 +45,8 @@ export function drawLane(paper: Paper, box: Box, view: Range, lane: readonly Sli
     pen.fillStyle = slice.failed ? theme.critical : slice.colour;
     pen.globalAlpha = isMatch ? opacityOf(slice.density) : UNMATCHED_OPACITY;
     pen.fillRect(box.left + left, box.top, width > 5 ? width - 1 : width, box.height);
-    if (width < LEAST_LABELLED_PIXELS) continue;
+    // A bucket with a name on it would be taken for one long span.
+    if (width < LEAST_LABELLED_PIXELS || slice.merged) continue;
     pen.fillStyle = pen.globalAlpha < 0.6 ? theme.text : TEXT_ON_NAME_COLOUR;
     pen.globalAlpha = isMatch ? 1 : 0.4;
     pen.fillText(fitText(pen, slice.label, width - 8), box.left + left + 4, box.top + box.height / 2 + 0.5);

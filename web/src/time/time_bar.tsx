@@ -5,29 +5,33 @@ import { devices, shownDevice, titleOf } from "../data/devices.ts";
 import { chosenDevice, selection } from "../state/focus.ts";
 import { isLive } from "../state/session.ts";
 import { follow, isFollowing, pause, showAll, span, zoom } from "../state/viewport.ts";
+import { AbridgedNotice } from "./abridged_notice.tsx";
 import { Minimap } from "./minimap.tsx";
 
 /** Stands above every view that shows the time axis. */
 export function TimeBar({ children }: { children?: ComponentChildren }): JSX.Element {
   return (
-    <div class="time-bar" role="toolbar" aria-label="Time axis">
-      {isLive.value && <FollowButton />}
-      <div class="zoom">
-        <button type="button" aria-label="Zoom out" title="Zoom out (S)" onClick={() => zoom(2, null)}>
-          −
+    <>
+      <div class="time-bar" role="toolbar" aria-label="Time axis">
+        {isLive.value && <FollowButton />}
+        <div class="zoom">
+          <button type="button" aria-label="Zoom out" title="Zoom out (S)" onClick={() => zoom(2, null)}>
+            −
+          </button>
+          <SpanLabel />
+          <button type="button" aria-label="Zoom in" title="Zoom in (W)" onClick={() => zoom(0.5, null)}>
+            +
+          </button>
+        </div>
+        <button type="button" title="Show the whole run (0)" onClick={showAll}>
+          All
         </button>
-        <SpanLabel />
-        <button type="button" aria-label="Zoom in" title="Zoom in (W)" onClick={() => zoom(0.5, null)}>
-          +
-        </button>
+        <Minimap />
+        <SelectionChip />
+        {children}
       </div>
-      <button type="button" title="Show the whole run (0)" onClick={showAll}>
-        All
-      </button>
-      <Minimap />
-      <SelectionChip />
-      {children}
-    </div>
+      <AbridgedNotice />
+    </>
   );
 }
 

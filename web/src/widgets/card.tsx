@@ -7,7 +7,7 @@ export interface CardProps {
   /** At the right of the title: a legend or controls. */
   readonly aside?: ComponentChildren;
   /** Of the twelve columns of a `.cards` grid. */
-  readonly span?: 3 | 4 | 5 | 6 | 7 | 8 | 12;
+  readonly span?: 4 | 5 | 6 | 7 | 8 | 12;
   readonly children?: ComponentChildren;
 }
 

@@ -1,9 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { asSentence, asWords, counted, formatDuration, formatPercent } from "../../base/format.ts";
-import type { Token } from "../../base/theme.ts";
-import { colourOfCause } from "../../data/idle_causes.ts";
-import { type Part, PartsBar } from "../../parts/time_account.tsx";
+import { lookOfCause, lookOfPart, type Part, PartsBar } from "../../parts/time_account.tsx";
 import type { Diff } from "../../state/documents.ts";
 import { feed, hello, messageOf } from "../../state/session.ts";
 import { Card, Empty, Swatch } from "../../widgets/card.tsx";
@@ -42,27 +40,13 @@ export function Compare(): JSX.Element {
   );
 }
 
-const PART_COLOURS: readonly (readonly [RegExp, Token])[] = [
-  [/comput|kernel/, "blue"],
-  [/communicat/, "violet"],
-  [/cop/, "teal"],
-];
-
 /** With idle time parted by cause. */
 function partsOf({ parts, idle }: Diff) {
   return [
     ...parts
       .filter(({ name }) => name !== "idle" || idle.length === 0)
-      .map((part) => ({
-        ...part,
-        label: asWords(part.name),
-        colour: PART_COLOURS.find(([word]) => word.test(part.name))?.[1] ?? "grey",
-      })),
-    ...idle.map((part) => ({
-      ...part,
-      label: `Idle: ${asWords(part.cause).toLowerCase()}`,
-      colour: colourOfCause(part.cause),
-    })),
+      .map((part) => ({ ...part, ...lookOfPart(part.name) })),
+    ...idle.map((part) => ({ ...part, ...lookOfCause(part.cause) })),
   ].filter(({ a_us, b_us }) => a_us > 0 || b_us > 0);
 }
 

@@ -39,7 +39,7 @@ export function SideBySide({ diff }: { diff: Diff }): JSX.Element {
     Promise.all([steadyWork(0, length), steadyWork(1, length)]).then(setWork, complain);
   }, [length]);
   const strip = () => ({
-    x: { from: 0, to: length, format: formatDuration },
+    x: { from: 0, to: length, format: (ns: number) => (ns === 0 ? "0" : formatDuration(ns)) },
     lanes: ["A", "B"].map((label, side) => ({ label, slices: work[side] ?? [] })),
   });
   return (

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import { asWords, counted, formatBytes, formatPercent } from "../../base/format.ts";
-import { healthOf, reportOn, seriesOf, streamsOf, titleOf, whyAbsent } from "../../data/devices.ts";
+import { asSentence, asWords, counted, formatBytes, formatPercent } from "../../base/format.ts";
+import { healthOf, isCpu, reportOn, seriesOf, streamsOf, titleOf, whyAbsent } from "../../data/devices.ts";
 import { deviceParts, PartsBar } from "../../parts/time_account.tsx";
 import type { DeviceProcess, HealthStatus } from "../../state/documents.ts";
 import { verdict } from "../../state/session.ts";
@@ -21,7 +21,7 @@ const TONES: Readonly<Record<HealthStatus, string>> = {
 
 function gaugesOf(device: Device): GaugeSpec[] {
   const hasCounters = seriesOf(device, "sm_active_pct") !== undefined;
-  return [
+  const gauges: GaugeSpec[] = [
     hasCounters
       ? { title: "SMs active", name: "sm_active_pct", colour: "blue" }
       : { title: "Busy", name: "busy_pct", colour: "blue" },
@@ -35,8 +35,9 @@ function gaugesOf(device: Device): GaugeSpec[] {
     },
     { title: "Temperature", name: "temperature_celsius", colour: "orange", limit: "temperature_limit_celsius" },
     { title: "Power", name: "power_watts", colour: "yellow", limit: "power_limit_watts" },
-    { title: "SM clock", name: "sm_clock_mhz", colour: "green", limit: "sm_clock_max_mhz" },
+    { title: isCpu(device) ? "Clock" : "SM clock", name: "sm_clock_mhz", colour: "green", limit: "sm_clock_max_mhz" },
   ];
+  return isCpu(device) ? gauges.filter(({ name }) => seriesOf(device, name)) : gauges;
 }
 
 export function DeviceCard({ device }: { device: Device }): JSX.Element {
@@ -99,7 +100,10 @@ function Health({ device }: { device: Device }): JSX.Element | null {
       {health.trouble && <p class="critical">{health.trouble}</p>}
       {health.findings.map(({ status, summary, action }) => (
         <p key={summary}>
-          <span class={`badge ${TONES[status]}`}>{asWords(status)}</span> {summary} <span class="muted">{action}</span>
+          <span class={`badge ${status === "healthy" ? "muted" : TONES[status]}`}>
+            {status === "healthy" ? "Note" : asWords(status)}
+          </span>{" "}
+          {asSentence(summary)} {action !== "None" && <span class="muted">{asSentence(action)}</span>}
         </p>
       ))}
       {health.processes.length > 0 && (

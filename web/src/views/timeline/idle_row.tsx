@@ -35,7 +35,8 @@ export function IdleRow({ device }: { device: Device }): JSX.Element {
     for (const { from, to, cause, idle } of gapsWithin(idleStretches.read(device.id, box.width), view)) {
       const left = Math.max(0, xIn(box, view, from));
       const width = Math.min(box.width, xIn(box, view, to)) - left;
-      const isLabelled = xIn(box, view, to) - xIn(box, view, from) > 44;
+      const isBucket = idle < to - from;
+      const isLabelled = !isBucket && xIn(box, view, to) - xIn(box, view, from) > 44;
       pen.fillStyle = theme[colourOfCause(cause)];
       pen.globalAlpha = isLabelled ? 0.28 : 0.85 * Math.min(1, idle / (to - from));
       pen.fillRect(left, 2, width, box.height - 4);

@@ -11,13 +11,12 @@ import { Groups, hasGroups } from "./groups.tsx";
 import { noteLayoutChange } from "./outlines.ts";
 import { drawOverlay } from "./overlay.ts";
 import { RangePanel, VerdictPanel } from "./report_panels.tsx";
-import { GUTTER } from "./row.tsx";
 import { Ruler } from "./ruler.tsx";
 import { Search } from "./search.tsx";
 import { SpanPanel } from "./span_panel.tsx";
 
 export function Timeline(): JSX.Element {
-  const gestures = useTimeGestures(() => [GUTTER, 0]);
+  const gestures = useTimeGestures((tracks) => [tracks.querySelector(".gutter")?.clientWidth ?? 0, 0]);
   if (!hasGroups.value) return <NoDevice />;
   const togglePanel = (): void => {
     isPanelOpen.value = !isPanelOpen.value;
@@ -30,7 +29,7 @@ export function Timeline(): JSX.Element {
           Details
         </button>
       </TimeBar>
-      <div class="timeline" style={{ "--gutter": `${GUTTER}px` }}>
+      <div class="timeline">
         <div class="tracks" {...gestures} onScroll={noteLayoutChange}>
           <div class="overlay">
             <div>

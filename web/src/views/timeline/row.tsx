@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Range } from "../../base/scale.ts";
 import { timeTicks } from "../../base/time_labels.ts";
+import { isStartOfHold } from "../../data/spans.ts";
 import { catalog } from "../../state/session.ts";
 import { viewAt } from "../../state/viewport.ts";
 import { mostTicks } from "../../time/axis.ts";
@@ -8,8 +9,6 @@ import { type Box, xIn } from "../../widgets/axes.ts";
 import { Canvas, type Paper, type Point, pointOf } from "../../widgets/canvas.tsx";
 import { hideTooltip, showTooltip } from "../../widgets/tooltip.tsx";
 import type { Source } from "../../wire/index.ts";
-
-export const GUTTER = 200;
 
 /** Where the pointer is on a row. `slack` is the time that a few pixels stand for. */
 export interface Touch extends Point {
@@ -79,7 +78,8 @@ export function drawUncovered({ pen, theme }: Paper, box: Box, view: Range, isOf
     pen.strokeStyle = state === "off" ? theme.border : theme.warning;
     pen.stroke();
     pen.fillStyle = theme.muted;
-    if (right - left > 90) pen.fillText(state === "off" ? "not recorded" : "losing events", left + 6, 11);
+    const why = state === "losing" ? "losing events" : isStartOfHold(start_ns) ? "held" : "not recorded";
+    if (right - left > pen.measureText(why).width + 12) pen.fillText(why, left + 6, 11);
     pen.restore();
   }
 }

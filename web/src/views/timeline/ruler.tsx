@@ -2,9 +2,10 @@ import type { JSX } from "preact";
 import { asWords, formatDuration } from "../../base/format.ts";
 import { lengthOf, type Range } from "../../base/scale.ts";
 import type { Token } from "../../base/theme.ts";
+import { titleOf } from "../../data/devices.ts";
 import { faults } from "../../data/spans.ts";
 import { evidence, selection } from "../../state/focus.ts";
-import { debug, hello, pulse } from "../../state/session.ts";
+import { catalog, debug, hello, pulse } from "../../state/session.ts";
 import { cursor, view, viewAt } from "../../state/viewport.ts";
 import { formatTimeIn, timeAxis } from "../../time/axis.ts";
 import { type Box, xIn } from "../../widgets/axes.ts";
@@ -25,9 +26,15 @@ export function flags(): Flag[] {
     ...(debug.value?.hits ?? []).map(
       ({ time_ns, rule, summary }): Flag => ({ time: time_ns, colour: "violet", title: rule, text: summary }),
     ),
-    ...(faults.read(0, 1) ?? []).map(
-      ({ time_ns, kind, text }): Flag => ({ time: time_ns, colour: "critical", title: asWords(kind), text }),
-    ),
+    ...(faults.read(0, 1) ?? []).map(({ time_ns, kind, device, text }): Flag => {
+      const victim = catalog.devices.get(device);
+      return {
+        time: time_ns,
+        colour: "critical",
+        title: asWords(kind) + (victim ? ` on ${titleOf(victim)}` : ""),
+        text,
+      };
+    }),
   ];
 }
 

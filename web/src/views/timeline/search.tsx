@@ -46,7 +46,11 @@ export function Search(): JSX.Element {
       />
       {text && (
         <>
-          <output class="muted">{found.text === text ? `${formatCount(found.count)} found` : "…"}</output>
+          <output class="muted">
+            {found.text === text
+              ? `${formatCount(found.count)} found${feed.abridgement ? " in what is kept" : ""}`
+              : "…"}
+          </output>
           <button type="button" aria-label="Previous match" title="Shift+Enter" onClick={step(true)}>
             ‹
           </button>

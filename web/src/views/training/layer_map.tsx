@@ -34,9 +34,9 @@ export function LayerMap({ run, model }: { run: TrainingRun; model: Model }): JS
       return { label: layer.name, values: mean.map(Math.log10) };
     });
     let [least, most] = [Infinity, -Infinity];
-    for (const power of rows.flatMap(({ values }) => values.filter(Number.isFinite))) {
-      least = power.reduce((a, b) => Math.min(a, b), least);
-      most = power.reduce((a, b) => Math.max(a, b), most);
+    for (const { values } of rows) {
+      const powers = values.filter(Number.isFinite);
+      [least, most] = [Math.min(least, ...powers), Math.max(most, ...powers)];
     }
     const to = Math.floor(most) + 1;
     const from = Math.max(Math.floor(least), to - MOST_DECADES);
