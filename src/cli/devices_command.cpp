@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <cstdlib>
 
 #include "analysis/health/pick.hpp"
 #include "cli/command.hpp"
 #include "cli/machine_look.hpp"
 #include "cli/terminal.hpp"
+#include "sensors/cuda_order.hpp"
 
 namespace warpglass::cli {
 namespace {
@@ -52,12 +52,10 @@ class DevicesCommand final : public Command {
 
  private:
   Result<int> pick(const MachineHealth& health, bool has_driver_hung) const {
-    // Set to nothing, it hides every GPU.
-    const char* allowed = std::getenv("CUDA_VISIBLE_DEVICES");
-    const auto names = pick_devices(health.machine, health.devices, *pick_,
-                                    allowed ? std::optional<std::string>{allowed} : std::nullopt);
-    if (!names) remark("error", names.error());
-    return conclude(names ? *names + "\n" : "", names ? kDone : kGateFailed, has_driver_hung);
+    const auto picked =
+        pick_devices(health.machine, health.devices, PickCriteria::from_environment(*pick_, uuids_in_cuda));
+    if (!picked) remark("error", picked.error());
+    return conclude(picked ? visible_devices_of(*picked) + "\n" : "", picked ? kDone : kGateFailed, has_driver_hung);
   }
 
   bool json_ = false;

@@ -49,6 +49,13 @@ class Devices(Case):
         self.assertEqual(refused.stdout, "")
         self.assertIn("2 are fit", refused.stderr)
 
+    def test_picks_within_cuda_s_own_numbers(self):
+        env = {"STAND_IN_GPUS": "3", "STAND_IN_MIXED": "1", "CUDA_VISIBLE_DEVICES": "0"}
+        self.assertRegex(self.warpglass("devices", "--pick", "1", env=env).stdout, r"^GPU-.*2\n")
+        env = {"STAND_IN_GPUS": "3", "CUDA_VISIBLE_DEVICES": "0,-1,1"}
+        refused = self.warpglass("devices", "--pick", "2", env=env, status=1)
+        self.assertIn("GPU 1 is not in CUDA_VISIBLE_DEVICES", refused.stderr)
+
     def test_refuses_a_root_that_is_not_there(self):
         for command in ("devices", "health", "doctor"):
             self.assertIn("not a folder", self.warpglass(command, env={"WARPGLASS_SYSROOT": "nil"}, status=2).stderr)

@@ -167,8 +167,8 @@ class Judging : public testing::Test {
   }
   std::string pick(std::size_t count, const std::optional<std::string>& allowed = {}) {
     after(1s);
-    const auto names = pick_devices(machine, verdicts, count, allowed);
-    return names ? *names : names.error().message;
+    const auto picked = pick_devices(machine, verdicts, {.count = count, .allowed = allowed});
+    return picked ? visible_devices_of(*picked) : picked.error().message;
   }
 
   MachineSnapshot machine;
