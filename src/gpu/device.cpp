@@ -148,6 +148,10 @@ bool Device::is_pinned(const void* host_address) const {
   return static_cast<bool>(context_->call(context_->cuda.pinned_flags, &flags, host_address));
 }
 
+Status Device::wait_for(void* stream) const { return context_->call(context_->cuda.await_stream, stream); }
+
+Status Device::wait() const { return context_->call(context_->cuda.await_context); }
+
 Result<std::span<const Device>> devices() {
   static const auto& found = *new Result<std::span<const Device>>{find_devices()};
   return found;

@@ -35,6 +35,10 @@ class Device {
   // Of the host. Copies from and to it overlap with other work, and kernels can reach it.
   MemoryPool& pinned_memory() const;
   bool is_pinned(const void* host_address) const;
+  // For a stream of the program's own, where null is the legacy default one.
+  Status wait_for(void* stream) const;
+  // For all the work of this process.
+  Status wait() const;
 
  private:
   std::unique_ptr<Context> context_;

@@ -55,6 +55,7 @@ struct CudaApi {
   CudaCall<Handle> set_context{library, "cuCtxSetCurrent"};
   CudaCall<Handle> push_context{library, "cuCtxPushCurrent_v2"};
   CudaCall<Handle*> pop_context{library, "cuCtxPopCurrent_v2"};
+  CudaCall<> await_context{library, "cuCtxSynchronize"};
   CudaCall<std::size_t*, int> total_memory{library, "cuDeviceTotalMem_v2"};
   CudaCall<std::size_t*, std::size_t*> memory_info{library, "cuMemGetInfo_v2"};
   CudaCall<Memory*, std::size_t> allocate{library, "cuMemAlloc_v2"};

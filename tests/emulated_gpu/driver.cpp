@@ -9,6 +9,7 @@
 #include <cstring>
 #include <deque>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <vector>
 
@@ -46,6 +47,7 @@ struct Machine {
   int shared_bytes = 1024 * setting("EMULATED_SHARED_KIB", 64);
   Memory pinned;
   std::deque<Queue> queues;
+  std::map<const Memory*, Queue> legacy_queues;
 };
 
 Machine& machine() {
@@ -71,11 +73,16 @@ CUresult in_context(Action action) {
   return action(*contexts.back());
 }
 
+Queue& queue_of(CUstream stream, Memory& device) {
+  if (stream != nullptr && stream != CU_STREAM_LEGACY) return *reinterpret_cast<Queue*>(stream);
+  return machine().legacy_queues.try_emplace(&device, Queue{&device}).first->second;
+}
+
 // `memory` is what the work touches of the stream's device.
 CUresult enqueue(CUstream stream, std::initializer_list<CUdeviceptr> memory, std::size_t bytes,
                  std::function<void()> work) {
-  return in_context([&](const Memory& device) {
-    Queue& queue = *reinterpret_cast<Queue*>(stream);
+  return in_context([&](Memory& device) {
+    Queue& queue = queue_of(stream, device);
     if (queue.memory != &device) return CUDA_ERROR_INVALID_HANDLE;
     for (const CUdeviceptr address : memory) {
       if (!device.holds(reinterpret_cast<void*>(address), bytes)) return CUDA_ERROR_INVALID_VALUE;
@@ -178,8 +185,18 @@ CUresult cuStreamCreate(CUstream* stream, unsigned /*flags*/) {
 }
 
 CUresult cuStreamSynchronize(CUstream stream) {
-  return in_context([&](Memory&) {
-    reinterpret_cast<Queue*>(stream)->run();
+  return in_context([&](Memory& device) {
+    queue_of(stream, device).run();
+    return CUDA_SUCCESS;
+  });
+}
+
+CUresult cuCtxSynchronize() {
+  return in_context([&](Memory& device) {
+    queue_of(nullptr, device).run();
+    for (Queue& queue : machine().queues) {
+      if (queue.memory == &device) queue.run();
+    }
     return CUDA_SUCCESS;
   });
 }
