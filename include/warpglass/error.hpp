@@ -2,8 +2,10 @@
 
 // The C++ interface is these headers alone, over the C one, and needs C++17. What fails throws warpglass::Error.
 
+#include <cmath>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -69,6 +71,10 @@ Options default_options() {
   Options options{};
   options.size = sizeof options;
   return options;
+}
+
+inline std::optional<double> unless_nan(double value) {
+  return std::isnan(value) ? std::nullopt : std::optional<double>(value);
 }
 
 // The C interface takes null for a default.

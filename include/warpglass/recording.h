@@ -22,7 +22,8 @@ WARPGLASS_API warpglass_status warpglass_recording_open(const char* const* paths
                                                         warpglass_recording** recording);
 WARPGLASS_API void warpglass_recording_free(warpglass_recording* recording);
 
-/* Writes what `warpglass export` would, by the name's extension: .warp, .json, .json.gz, .csv or .sqlite. */
+/* Writes all of it as `warpglass export` would, by the name's extension: .warp, .json, .json.gz, .csv or .sqlite. It
+ * replaces only a file of the same kind that warpglass wrote. */
 WARPGLASS_API warpglass_status warpglass_recording_save(const warpglass_recording* recording, const char* path);
 
 /* The report */

@@ -177,7 +177,7 @@ class Recording {
   using Nanoseconds = std::chrono::nanoseconds;
 
   static Finding copy(const warpglass_finding& from) {
-    return {from.cause,   std::isnan(from.speedup) ? std::nullopt : std::optional<double>(from.speedup),
+    return {from.cause,   detail::unless_nan(from.speedup),
             from.summary, {from.evidence, from.evidence + from.evidence_count},
             from.advice,  from.file,
             from.line,    from.function,

@@ -31,3 +31,8 @@ file(GLOB parts CONFIGURE_DEPENDS *.cmake)
 foreach(part ${parts})
   include(${part})
 endforeach()
+
+warpglass_tests(api SOURCES api_test.cpp USES warpglass_api)
+if(TARGET api_test)
+  target_compile_definitions(api_test PRIVATE WARPGLASS_FIXTURE="${PROJECT_SOURCE_DIR}/tests/fixtures/format-1.warp")
+endif()

@@ -3,23 +3,36 @@
 #include <array>
 #include <memory>
 
+#include "base/text.hpp"
+
 namespace warpglass::api {
 namespace {
 
 // Plain data: keeping an error cannot fail, and works in exit handlers too.
 thread_local std::array<char, 2048> last_error;
 
-void keep_error(std::string_view text) { last_error[text.copy(last_error.data(), last_error.size() - 1)] = '\0'; }
+void keep_error(std::string_view text) {
+  const auto continues_a_character = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; };
+  std::size_t size = text.copy(last_error.data(), last_error.size() - 1);
+  while (size > 0 && size < text.size() && continues_a_character(text[size])) --size;
+  last_error[size] = '\0';
+}
 
 }  // namespace
+
+std::string sentence_of(const Error& error) {
+  return repaired_utf8(error.fix.empty() ? error.message : error.message + "; " + error.fix);
+}
 
 warpglass_status guarded(FunctionRef<Status()> body, warpglass_status failure) noexcept {
   try {
     const Status status = body();
     if (status) return WARPGLASS_OK;
-    const Error& error = status.error();
-    keep_error(error.fix.empty() ? error.message : error.message + "; " + error.fix);
+    keep_error(sentence_of(status.error()));
     return failure;
+  } catch (const UnsizedOptions&) {
+    keep_error("the size of a struct is 0; set its member `size` to its sizeof");
+    return WARPGLASS_BAD_INPUT;
   } catch (const std::bad_alloc&) {
     keep_error("out of memory");
   } catch (const std::exception& exception) {
@@ -28,6 +41,11 @@ warpglass_status guarded(FunctionRef<Status()> body, warpglass_status failure) n
     keep_error("an unknown exception");
   }
   return WARPGLASS_FAILED;
+}
+
+warpglass_status guarded_after(FunctionRef<Status()> need, FunctionRef<Status()> body) noexcept {
+  const warpglass_status status = guarded(need, WARPGLASS_UNAVAILABLE);
+  return status == WARPGLASS_OK ? guarded(body) : status;
 }
 
 Status hand_over(std::string bytes, warpglass_buffer* buffer) {

@@ -4,7 +4,8 @@
 
 #include "api/boundary.hpp"
 #include "api/chart_options.hpp"
-#include "base/parse_named.hpp"
+#include "api/choices.hpp"
+#include "api/gpu_need.hpp"
 #include "chart/batch.hpp"
 
 namespace warpglass::api {
@@ -28,15 +29,16 @@ Result<chart::Content> candle_content(const warpglass_candle* first, std::size_t
 
 Result<std::pair<chart::Axis, chart::Axis>> axes_from(const warpglass_chart_options* given) {
   const warpglass_chart_options options = options_from(given);
-  const auto x = parse_named<chart::Scale>(options.x_scale != nullptr ? options.x_scale : "linear");
-  const auto y = parse_named<chart::Scale>(options.y_scale != nullptr ? options.y_scale : "linear");
-  if (!x || !y) return (x ? y : x).error().while_doing("scale");
+  Choices choices;
+  const auto x = choices.of("x_scale", options.x_scale, chart::Scale::linear);
+  const auto y = choices.of("y_scale", options.y_scale, chart::Scale::linear);
+  if (!choices.status()) return choices.status().error();
   return std::pair{
-      chart::Axis{.scale = *x,
+      chart::Axis{.scale = x,
                   .label = text_or_empty(options.x_label),
                   .unit = text_or_empty(options.x_unit),
                   .utc_offset = std::chrono::seconds{options.utc_offset_s}},
-      chart::Axis{.scale = *y, .label = text_or_empty(options.y_label), .unit = text_or_empty(options.y_unit)}};
+      chart::Axis{.scale = y, .label = text_or_empty(options.y_label), .unit = text_or_empty(options.y_unit)}};
 }
 
 warpglass_status draw_one(const warpglass_chart_options* options, warpglass_buffer* picture,
@@ -90,15 +92,17 @@ warpglass_status warpglass_chart_candles(const warpglass_candle* candles, size_t
 warpglass_status warpglass_chart_batch(const warpglass_candle_list* lists, size_t count,
                                        const warpglass_chart_options* options, const char* device,
                                        warpglass_buffer* pictures) {
-  return api::guarded([&]() -> Status {
-    if (count > 0 && (lists == nullptr || pictures == nullptr)) return Error{"the lists or the pictures are null"};
-    auto drawn = api::draw_batch({lists, count}, options, device);
-    if (!drawn) return drawn.error();
-    Status status;
-    for (std::size_t at = 0; at < count && status; ++at)
-      status = api::hand_over(std::move((*drawn)[at]), pictures + at);
-    return status;
-  });
+  return api::guarded_after([&] { return api::need_gpu_if(api::text_or_empty(device) == "cuda"); },
+                            [&]() -> Status {
+                              if (count > 0 && (lists == nullptr || pictures == nullptr))
+                                return Error{"the lists or the pictures are null"};
+                              auto drawn = api::draw_batch({lists, count}, options, device);
+                              if (!drawn) return drawn.error();
+                              Status status;
+                              for (std::size_t at = 0; at < count && status; ++at)
+                                status = api::hand_over(std::move((*drawn)[at]), pictures + at);
+                              return status;
+                            });
 }
 
 warpglass_status warpglass_chart_plot(const warpglass_series* series, size_t count,
@@ -109,13 +113,14 @@ warpglass_status warpglass_chart_plot(const warpglass_series* series, size_t cou
     if (series == nullptr && count > 0) return Error{"the series are null"};
     chart::Plot plot{axes->first, axes->second};
     for (const warpglass_series& each : std::span{series, count}) {
-      const auto mark = parse_named<chart::Mark>(each.mark != nullptr ? each.mark : "line");
-      if (!mark) return mark.error().while_doing("mark");
+      api::Choices choices;
+      const auto mark = choices.of("mark", each.mark, chart::Mark::line);
+      if (!choices.status()) return choices.status().error();
       if (each.y == nullptr && each.count > 0) return Error{"the values of a series are null"};
       plot.series.push_back({.name = api::text_or_empty(each.name),
                              .x = {each.x, each.x != nullptr ? each.count : 0},
                              .y = {each.y, each.count},
-                             .mark = *mark});
+                             .mark = mark});
     }
     return chart::Content{std::move(plot)};
   });

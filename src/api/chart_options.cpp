@@ -3,7 +3,7 @@
 #include <cstddef>
 
 #include "api/boundary.hpp"
-#include "base/parse_named.hpp"
+#include "api/choices.hpp"
 
 namespace warpglass::api {
 
@@ -12,10 +12,10 @@ static_assert(sizeof(warpglass_candle) == sizeof(PriceCandle) &&
 
 Result<SharedChartSettings> chart_settings_from(const warpglass_chart_options* given) {
   const warpglass_chart_options options = options_from(given);
-  const auto theme = parse_named<chart::Theme>(options.theme != nullptr ? options.theme : "dark");
-  if (!theme) return theme.error().while_doing("theme");
-  const auto format = parse_named<chart::Format>(options.format != nullptr ? options.format : "webp");
-  if (!format) return format.error().while_doing("format");
+  Choices choices;
+  const auto theme = choices.of("theme", options.theme, chart::Theme::dark);
+  const auto format = choices.of("format", options.format, chart::Format::webp);
+  if (!choices.status()) return choices.status().error();
   auto indicators = parse_indicators(text_or_empty(options.indicators));
   if (!indicators) return indicators.error();
 
@@ -30,7 +30,7 @@ Result<SharedChartSettings> chart_settings_from(const warpglass_chart_options* g
   const std::chrono::seconds offset{options.utc_offset_s};
   if (std::chrono::abs(offset) > std::chrono::days{1}) return Error{"the offset from UTC is more than a day"};
   return SharedChartSettings{.heading = {text_or_empty(options.title), text_or_empty(options.subtitle)},
-                             .viewpoint = {{size, *theme, *format}, view, std::move(*indicators)},
+                             .viewpoint = {{size, theme, format}, view, std::move(*indicators)},
                              .volume = options.hides_volume == 0,
                              .utc_offset = offset};
 }

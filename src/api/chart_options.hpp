@@ -7,8 +7,6 @@
 
 namespace warpglass::api {
 
-inline std::string text_or_empty(const char* text) { return text != nullptr ? text : ""; }
-
 Result<SharedChartSettings> chart_settings_from(const warpglass_chart_options* given);
 // The two types are laid out alike.
 Result<std::span<const PriceCandle>> candles_from(const warpglass_candle* candles, std::size_t count);

@@ -18,9 +18,6 @@ void write_identity(JsonWriter& json, const DeviceIdentity& device) {
   json.text_or_null("mig_profile", device.mig_profile);
 }
 
-// Amounts within a counter's sample, and a program's CPU use, are of recordings only.
-bool is_of_device(const SensorInfo& info) { return info.kind != SeriesKind::amount && info.sensor != Sensor::cpu; }
-
 void write_readings(JsonWriter& json, const SensorReadings& readings, std::optional<Time> now) {
   const auto for_each_sensor = [&](std::string_view key, const auto& write) {
     json.object(key, [&] {

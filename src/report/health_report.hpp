@@ -17,6 +17,11 @@ struct MachineHealth {
   HealthStatus status() const;
 };
 
+// Amounts within a counter's sample, and a program's CPU use, are of recordings only.
+inline bool is_of_device(const SensorInfo& info) {
+  return info.kind != SeriesKind::amount && info.sensor != Sensor::cpu;
+}
+
 // For `devices` and `health` alike.
 std::string machine_json(const MachineHealth& health);
 // The fields of one entry of its "devices". Without a present, readings have no source and no age.

@@ -1,0 +1,8 @@
+#pragma once
+
+// All of the C++ interface. Link with warpglass::warpglass; docs/library.md is the guide.
+
+#include "warpglass/chart.hpp"
+#include "warpglass/devices.hpp"
+#include "warpglass/recording.hpp"
+#include "warpglass/signal.hpp"

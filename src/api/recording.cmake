@@ -1,0 +1,1 @@
+target_link_libraries(warpglass_api PRIVATE warpglass_engine warpglass_feed warpglass_html_report)
