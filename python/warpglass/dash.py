@@ -4,7 +4,6 @@ Frames reach the browser by a WebSocket of the component's own, and not through 
 slower than their interval. A chart's candles belong to its id, so they outlast the page and the component object.
 """
 
-import ctypes
 import datetime
 import json
 import sys
@@ -14,7 +13,6 @@ from typing import Any, ClassVar
 
 from dash.development.base_component import Component
 
-from ._library import load
 from .chart import LiveCandles, configure_server
 from .chart._native import indicator_names
 
@@ -27,12 +25,8 @@ _charts_lock = threading.Lock()
 
 
 def _describe_package() -> None:
-    """Dash looks for a component's script, and its version, in the top package."""
-    package = vars(sys.modules["warpglass"])
-    version = load().warpglass_version
-    version.restype = ctypes.c_char_p
-    package.setdefault("__version__", version().decode())
-    package["_js_dist"] = [{"relative_package_path": "dash.js", "namespace": "warpglass"}]
+    """Dash looks for a component's script in the top package."""
+    vars(sys.modules["warpglass"])["_js_dist"] = [{"relative_package_path": "dash.js", "namespace": "warpglass"}]
 
 
 _describe_package()

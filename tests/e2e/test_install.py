@@ -37,6 +37,22 @@ class Installed(Case):
         events = json.loads((self.folder / "out.json").read_text())["traceEvents"]
         self.assertIn("from outside", [event.get("name") for event in events])
 
+    def test_the_example_of_the_library_builds_and_uses_each_part(self):
+        prefix = self.folder / "installed"
+        self.succeed("cmake", "--install", BUILD, "--prefix", prefix)
+        self.succeed("cmake", "-G", "Ninja", "-B", "out", f"-DCMAKE_PREFIX_PATH={prefix}", ROOT / "examples/library")
+        self.succeed("cmake", "--build", "out")
+        recording = ROOT / "tests/fixtures/format-1.warp"
+        self.assertIn("Use the CPU: 1 GPU is wanted, and 0 are fit", self.succeed("out/tour", recording))
+
+        self.environment["STAND_IN_GPUS"] = "1"
+        self.assertIn("NVIDIA H100 80GB HBM3 is healthy\n", self.succeed("out/health"))
+        output = self.succeed("out/tour", recording)
+        for line in ("Use CUDA device 0", "small-grid: ", "The longest span is cudaMalloc", "The peak is at 125000 Hz"):
+            self.assertIn(line, output)
+        self.assertEqual((self.folder / "spectrogram.png").read_bytes()[:4], b"\x89PNG")
+        self.assertIn("<title>format-1.warp", (self.folder / "report.html").read_text())
+
     def test_the_wheel_gives_the_command_and_the_package(self):
         wheel = self.succeed(sys.executable, "-B", ROOT / "packaging/wheel/backend.py", BUILD, ".").splitlines()[-1]
         self.succeed(sys.executable, "-m", "venv", "venv")
@@ -44,6 +60,9 @@ class Installed(Case):
         self.succeed("venv/bin/warpglass", "run", "-o", "out.warp", "--", OPENCL_PIPELINE, "--steps", "3")
         self.assertGreater(total(self.report(), "kernels"), 0)
         self.succeed("venv/bin/python", "-c", "import warpglass; warpglass.log(loss=1)")
+        # There is no NumPy here.
+        use = "import warpglass as w; print(w.devices()[-1].kind, w.open('out.warp').kernels[0].count > 0)"
+        self.assertEqual(self.succeed("venv/bin/python", "-c", use), "cpu True\n")
 
         # The program must not notice that Python started the recorder.
         look = ("sh", "-c", "grep SigIgn /proc/self/status; echo $LC_CTYPE")

@@ -7,7 +7,7 @@ import math
 import weakref
 from typing import Any
 
-from .._library import Buffer, InputError, load
+from .._library import Buffer, InputError, call, load, text
 from . import _native, _server
 from ._image import Image
 from ._tables import table_of
@@ -37,7 +37,7 @@ class LiveCandles:
         self._name = str(next(_numbers))
         self._offset_ns = 0
         length = ctypes.c_int64(round(seconds * 1e9))
-        _native.call("live_chart_create", ctypes.byref(self._options), length, ctypes.byref(self._handle))
+        call("live_chart_create", ctypes.byref(self._options), length, ctypes.byref(self._handle))
         # At exit, other threads may still be updating it.
         weakref.finalize(self, _free, self._name, self._handle).atexit = False
         if data is not None:
@@ -49,9 +49,7 @@ class LiveCandles:
         rows = table.candles
         if table.is_numbered and len(rows) > 0:
             raise InputError("the candles of a live chart need times")
-        _native.call(
-            "live_chart_set_candles", self._handle, ctypes.c_void_p(rows.ctypes.data), ctypes.c_size_t(len(rows))
-        )
+        call("live_chart_set_candles", self._handle, ctypes.c_void_p(rows.ctypes.data), ctypes.c_size_t(len(rows)))
         self._offset_ns = table.offset_ns
 
     def update_price(self, price: float, time: Any = None, volume: float | None = None) -> None:
@@ -60,18 +58,18 @@ class LiveCandles:
         if time is not None:
             when = ctypes.byref(ctypes.c_int64(int(times_of([time]).utc[0]) + self._offset_ns))
         size = ctypes.c_double(math.nan if volume is None else float(volume))
-        _native.call("live_chart_update_price", self._handle, ctypes.c_double(float(price)), when, size)
+        call("live_chart_update_price", self._handle, ctypes.c_double(float(price)), when, size)
 
     def set_title(self, title: str | None, subtitle: str | None = None) -> None:
-        _native.call("live_chart_set_title", self._handle, _native.text(title), _native.text(subtitle))
+        call("live_chart_set_title", self._handle, text(title), text(subtitle))
 
     def set_stale(self, why: str | None) -> None:
         """Puts a warning on the chart, such as "Disconnected". None takes it off."""
-        _native.call("live_chart_set_stale", self._handle, _native.text(why))
+        call("live_chart_set_stale", self._handle, text(why))
 
     def picture(self) -> Image:
         buffer = Buffer()
-        _native.call("live_chart_picture", self._handle, ctypes.byref(buffer))
+        call("live_chart_picture", self._handle, ctypes.byref(buffer))
         return _native.image_of(buffer, self._options)
 
     def url(self, leaf: str = "", *, by_page_host: bool = False) -> str:

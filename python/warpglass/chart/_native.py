@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from ctypes import c_char_p, c_double, c_int32, c_size_t, c_void_p
 from typing import Any
 
-from .._library import Buffer, InputError, check, load
+from .._library import Buffer, InputError, call, text
 from ._image import Image
 
 _AXIS_TEXTS = ("x_scale", "x_label", "x_unit", "y_scale", "y_label", "y_unit")
@@ -36,10 +36,6 @@ class Series(ctypes.Structure):
 
 class ServerOptions(ctypes.Structure):
     _fields_ = (("size", c_size_t), ("address", c_char_p), ("port", c_int32), ("allowed_hosts", c_char_p))
-
-
-def text(value: object) -> bytes | None:
-    return None if value is None else str(value).replace("\0", " ").encode(errors="replace")
 
 
 def indicator_names(indicators: str | Iterable[str]) -> list[str]:
@@ -77,11 +73,6 @@ def options_of(
         hides_volume=not show_volume,
         **{name: text(value) for name, value in texts.items()},
     )
-
-
-def call(name: str, *arguments: Any) -> None:
-    """Every argument is a ctypes value, bytes or None, so the function needs no declaration."""
-    check(getattr(load(), f"warpglass_{name}")(*arguments))
 
 
 def image_of(buffer: Buffer, options: Options) -> Image:

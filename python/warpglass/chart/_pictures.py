@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from ctypes import c_size_t, c_void_p
 from typing import Any
 
-from .._library import Buffer, InputError
+from .._library import Buffer, InputError, call, text
 from . import _native
 from ._image import Image
 from ._tables import numbers_of, table_of
@@ -36,14 +36,14 @@ def candles(
 def batch(tables: Iterable[Any] | Mapping[Any, Any], *, device: str = "auto", **options: Any) -> list[Image]:
     """Draws many tables on every core, or on a GPU. The keys of a mapping are their titles."""
     titled = tables.items() if isinstance(tables, Mapping) else ((None, data) for data in tables)
-    read = [(_native.text(title), table_of(data)) for title, data in titled]
+    read = [(text(title), table_of(data)) for title, data in titled]
     native = _native.options_of(**options)
     native.is_numbered = any(table.is_numbered for _, table in read)
     lists = (_native.CandleList * len(read))(
         *(_native.CandleList(table.candles.ctypes.data, len(table.candles), title) for title, table in read)
     )
     buffers = (Buffer * len(read))()
-    _native.call("chart_batch", lists, c_size_t(len(read)), ctypes.byref(native), _native.text(device), buffers)
+    call("chart_batch", lists, c_size_t(len(read)), ctypes.byref(native), text(device), buffers)
     return [_native.image_of(buffer, native) for buffer in buffers]
 
 
@@ -70,10 +70,7 @@ def lines(y: Any, x: Any = None, *, mark: str = "line", **options: Any) -> Image
             raise InputError(f"y has the shape {values.shape}, and must be a row as long as x")
     across = None if places is None else places.ctypes.data
     series = (_native.Series * len(named))(
-        *(
-            _native.Series(_native.text(name), _native.text(mark), across, values.ctypes.data, len(values))
-            for name, values in named
-        )
+        *(_native.Series(text(name), text(mark), across, values.ctypes.data, len(values)) for name, values in named)
     )
     return _native.draw("chart_plot", series, c_size_t(len(named)), options=_native.options_of(**options))
 
@@ -95,6 +92,6 @@ def heat_map(
         c_void_p(cells.ctypes.data),
         *map(c_size_t, cells.shape),
         edges,
-        _native.text(unit),
+        text(unit),
         options=_native.options_of(**options),
     )

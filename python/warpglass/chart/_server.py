@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from .._library import Buffer, Error
+from .._library import Error, call, integer, text, text_from
 from . import _native
 
 
@@ -26,17 +26,15 @@ class Server:
         hosts = [*settings.allowed_hosts, urlsplit(settings.public_url or "").netloc]
         options = _native.ServerOptions(
             ctypes.sizeof(_native.ServerOptions),
-            _native.text(settings.address),
+            text(settings.address),
             settings.port,
-            _native.text(",".join(hosts)),
+            text(",".join(hosts)),
         )
-        _native.call("chart_server_start", ctypes.byref(options), ctypes.byref(self._handle))
-        address = Buffer()
-        _native.call("chart_server_address", self._handle, ctypes.byref(address))
-        self._address = urlsplit(address.take().decode())
+        call("chart_server_start", ctypes.byref(options), ctypes.byref(self._handle))
+        self._address = urlsplit(text_from("chart_server_address", self._handle))
 
     def set(self, name: str, chart: ctypes.c_void_p | None) -> None:
-        _native.call("chart_server_set", self._handle, _native.text(name), chart)
+        call("chart_server_set", self._handle, text(name), chart)
 
     def url(self, name: str, leaf: str, *, by_page_host: bool = False) -> str:
         """With `by_page_host`, a server on every address has "{host}" for the name that the browser knows it by."""
@@ -64,8 +62,7 @@ def configure_server(
     address: str = "127.0.0.1", port: int = 0, *, allowed_hosts: Iterable[str] = (), public_url: str | None = None
 ) -> None:
     """Says where live charts are served. `public_url` is that place as browsers reach it through a proxy."""
-    if not 0 <= port < 2**16:
-        raise ValueError(f"{port} is not a port")
+    port = integer("the port", port, 0, 2**16 - 1)
     hosts = (allowed_hosts,) if isinstance(allowed_hosts, str) else tuple(allowed_hosts)
     settings = _Settings(address, port, hosts, public_url)
     with _Process.lock:
