@@ -1,6 +1,5 @@
 """From a price to a frame in a loopback client's hands, from a start to the first frame, and the reading of tables."""
 
-import base64
 import importlib.util
 import math
 import os
@@ -11,46 +10,16 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from table import Row
+
+sys.path.append(str(Path(__file__).parents[1] / "tests/e2e"))
+from sockets import ChartViewer  # noqa: E402
 
 UPDATES = 300
 STARTS = 15
 FRAME_SECONDS = 1 / 60
 TABLE_ROWS = 200_000
-
-
-class Viewer:
-    """As little as a client can be, so that its own time is hardly in the figures."""
-
-    def __init__(self, url: str) -> None:
-        parts = urlsplit(url)
-        self._socket = socket.create_connection((parts.hostname, parts.port or 80), 10)
-        self._stream = self._socket.makefile("rb", 1 << 20)
-        self._socket.sendall(
-            f"GET {parts.path}?{parts.query} HTTP/1.1\r\nHost: {parts.netloc}\r\nUpgrade: websocket\r\n"
-            f"Connection: Upgrade\r\nSec-WebSocket-Key: {base64.b64encode(bytes(16)).decode()}\r\n"
-            "Sec-WebSocket-Version: 13\r\n\r\n".encode()
-        )
-        while self._stream.readline().strip():
-            pass
-
-    def picture(self) -> bytes:
-        message = b""
-        while True:
-            flags, size = self._stream.read(2)
-            if size >= 126:
-                size = int.from_bytes(self._stream.read(2 if size == 126 else 8), "big")
-            message += self._stream.read(size)
-            if flags & 128 and message.startswith(b"RIFF"):
-                return message
-            if flags & 128:
-                message = b""
-
-    def close(self) -> None:
-        self._stream.close()
-        self._socket.close()
 
 
 def rows_of_prices(count: int) -> list[tuple[float, ...]]:
@@ -107,7 +76,7 @@ def update_to_frame(build: Path) -> Row:
     sys.path.insert(0, str(build / "lib/warpglass/python"))
     rows = rows_of_prices(200)
     live = importlib.import_module("warpglass.chart").LiveCandles(rows, title="BTC-USD", indicators="sma:20")
-    viewer = Viewer(live.url("socket"))
+    viewer = ChartViewer(live.url("socket"))
     size, times = len(viewer.picture()), []
     for update in range(UPDATES):
         time.sleep(FRAME_SECONDS)
@@ -128,7 +97,7 @@ def first_frame(warpglass: Path, table: Path) -> Row:
         with subprocess.Popen([warpglass, "chart", table, "--serve"], stdout=subprocess.PIPE, text=True) as served:
             try:
                 assert served.stdout
-                viewer = Viewer(served.stdout.readline().strip().replace("/?", "/socket?"))
+                viewer = ChartViewer(served.stdout.readline().strip().replace("/?", "/socket?"))
                 viewer.picture()
                 times.append(1000 * (time.perf_counter() - start))
                 viewer.close()

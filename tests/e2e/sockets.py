@@ -1,34 +1,34 @@
-"""As much of WebSocket as the tests need, for both ends."""
+"""As much of WebSocket as the tests and benchmarks need, for both ends."""
 
 import base64
 import hashlib
 import json
 import socket
 import struct
+from typing import Any, BinaryIO
 from urllib.parse import urlsplit
 
-from harness import PATIENCE
+TEXT, BINARY, CLOSE, PING, PONG = 1, 2, 8, 9, 10
+PATIENCE = 120
 
-TEXT, BINARY, CLOSE = 1, 2, 8
 
-
-def accept_key(key):
+def accept_key(key: str) -> str:
     return base64.b64encode(hashlib.sha1(f"{key}258EAFA5-E914-47DA-95CA-C5AB0DC85B11".encode()).digest()).decode()
 
 
-def frame(text, *, from_client=False):
+def frame(message: str | bytes, *, kind: int = TEXT, from_client: bool = False) -> bytes:
     """A client's frame has a mask, and zeros will do."""
-    payload, masked = text.encode(), 128 * from_client
+    payload, masked = message.encode() if isinstance(message, str) else message, 128 * from_client
     if len(payload) < 126:
-        head = struct.pack("!BB", 128 | TEXT, masked | len(payload))
+        head = struct.pack("!BB", 128 | kind, masked | len(payload))
     elif len(payload) < 65536:
-        head = struct.pack("!BBH", 128 | TEXT, masked | 126, len(payload))
+        head = struct.pack("!BBH", 128 | kind, masked | 126, len(payload))
     else:
-        head = struct.pack("!BBQ", 128 | TEXT, masked | 127, len(payload))
+        head = struct.pack("!BBQ", 128 | kind, masked | 127, len(payload))
     return head + bytes(4 * from_client) + payload
 
 
-def read_message(stream):
+def read_message(stream: BinaryIO) -> tuple[int, bytes]:
     """Gives its kind and its bytes."""
     kind, message = 0, b""
     while len(head := stream.read(2)) == 2:
@@ -44,14 +44,13 @@ def read_message(stream):
     return CLOSE, b""
 
 
-class ChartViewer:
-    """`notes` holds the latest text message of each type."""
+class WebSocket:
+    """A client. `status` is that of the answer to its request."""
 
-    def __init__(self, url, **headers):
+    def __init__(self, url: str, **headers: str) -> None:
         parts = urlsplit(url)
-        self.socket = socket.create_connection((parts.hostname, parts.port), PATIENCE)
-        self.stream = self.socket.makefile("rb")
-        self.notes = {}
+        self.socket = socket.create_connection((parts.hostname, parts.port or 80), PATIENCE)
+        self.stream = self.socket.makefile("rb", 1 << 20)
         headers = {
             "Host": parts.netloc,
             "Upgrade": "websocket",
@@ -65,24 +64,38 @@ class ChartViewer:
         while self.stream.readline().strip():
             pass
 
-    def send(self, text):
+    def send(self, text: str) -> None:
         self.socket.sendall(frame(text, from_client=True))
 
-    def receive(self):
+    def read(self) -> tuple[int, bytes]:
+        """Answers pings, and gives the next message that is not one."""
+        while (message := read_message(self.stream))[0] == PING:
+            self.socket.sendall(frame(message[1], kind=PONG, from_client=True))
+        return message
+
+    def close(self) -> None:
+        self.stream.close()
+        self.socket.close()
+
+
+class ChartViewer(WebSocket):
+    """`notes` holds the latest text message of each type."""
+
+    def __init__(self, url: str, **headers: str) -> None:
+        super().__init__(url, **headers)
+        self.notes: dict[str, Any] = {}
+
+    def receive(self) -> bytes | str:
         """A frame's bytes, or the type of a text message."""
-        kind, message = read_message(self.stream)
+        kind, message = self.read()
         if kind == BINARY:
             return message
         assert kind == TEXT, message
         note = json.loads(message)
         self.notes[note["type"]] = note
-        return note["type"]
+        return str(note["type"])
 
-    def picture(self):
+    def picture(self) -> bytes:
         while isinstance(message := self.receive(), str):
             pass
         return message
-
-    def close(self):
-        self.stream.close()
-        self.socket.close()
