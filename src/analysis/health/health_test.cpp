@@ -106,6 +106,10 @@ TEST(KernelLog, GivesEachFaultItsStatus) {
   EXPECT_THAT(causes(health_in("i915 0000:00:02.0: [drm] GPU HANG: ecode 12:1:85dffffb")), ElementsAre("gpu-hang"));
 }
 
+TEST(KernelLog, BelievesAnUnknownXidThatCallsItselfFatal) {
+  EXPECT_EQ(health_in(xid(999, "UNIT Fatal XC0")).status, critical);
+}
+
 TEST(KernelLog, DoesAsXid154Says) {
   const std::string reboot = xid(154, "GPU recovery action changed from 0x0 (None) to 0x2 (Node Reboot Required)");
   EXPECT_EQ(health_in(reboot).status, critical);
@@ -239,6 +243,74 @@ TEST_F(Judging, FiresEachRuleAndNotItsNearMiss) {
     EXPECT_LT(health.score, 0.7);
     EXPECT_THAT(causes(judged(one.misses)), IsEmpty()) << one.cause;
   }
+}
+
+TEST_F(Judging, SeesEachSignOfWornMemory) {
+  for (const Values& sign : {Values{{sram_worn, 1}}, Values{{sram_worn, 0}, {rows_remapped_uncorrected, 512}}})
+    EXPECT_THAT(causes(after(2min, sign)), ElementsAre("memory-worn"));
+  machine.devices[0].identity.vendor = Vendor::amd;
+  EXPECT_THAT(causes(after(2min, {{rows_remapped_uncorrected, 0}, {retired_pages, 63}})), IsEmpty());
+}
+
+TEST_F(Judging, CallsHeatCriticalOnlyAtAGpusOwnLimit) {
+  values[0].erase(thermal_margin);
+  EXPECT_EQ(after(1s, {{temperature, 100}}).status, healthy);
+  EXPECT_EQ(after(1s, {{temperature, 106}}).status, warning);
+  machine.devices[0].identity.kind = DeviceKind::cpu;
+  EXPECT_EQ(after(1s, {{thermal_margin, 0}}).status, warning);
+  EXPECT_EQ(verdicts[0].parts.temperature, 0.5);
+  EXPECT_EQ(after(1s, {{thermal_margin, -4}}).parts.temperature, 0.1);
+}
+
+TEST_F(Judging, CallsAHardwareSlowdownCriticalOnceItLasts) {
+  EXPECT_EQ(after(30s, {{throttle_reasons, kThrottledByHardware}}).status, warning);
+  EXPECT_EQ(verdicts[0].parts.throttling, 0.5);
+  EXPECT_EQ(after(1s).status, critical);
+}
+
+TEST_F(Judging, CallsOldErrorsWarningsAndNewOnesCritical) {
+  EXPECT_EQ(after(1s, {{pcie_fatal, 1}, {ecc_uncorrected, 1}, {recovery_action, 0}}).status, warning);
+  EXPECT_THAT(causes(verdicts[0]), ElementsAre("ecc-uncorrected", "pcie-errors"));
+  EXPECT_EQ(after(1s, {{pcie_fatal, 2}}).status, critical);
+  EXPECT_THAT(causes(verdicts[0]), ElementsAre("pcie-errors", "ecc-uncorrected"));
+  EXPECT_EQ(after(9min).status, critical);
+  EXPECT_EQ(after(2min).status, warning);
+}
+
+TEST_F(Judging, CountsErrorsAnewAfterTheDriverRestarts) {
+  after(1s, {{ecc_corrected, 5000}});
+  after(1s, {{ecc_corrected, 0}});
+  EXPECT_THAT(causes(after(1s, {{ecc_corrected, 61}})), ElementsAre("ecc-corrected"));
+}
+
+TEST_F(Judging, ComparesNvLinksWithTwinsUnlessNoneIsPluggedIn) {
+  have(3);
+  values[1][nvlinks_up] = values[2][nvlinks_up] = 18;
+  EXPECT_THAT(causes(after(1s, {{nvlinks_up, 0}})), IsEmpty());
+  machine.devices[2].identity.name = "A100";
+  EXPECT_THAT(causes(after(1s, {{nvlinks_up, 17}})), IsEmpty());
+  machine.devices[2].identity.name = "H100";
+  EXPECT_THAT(causes(after(1s)), ElementsAre("nvlink-down"));
+}
+
+TEST_F(Judging, BlamesNoTwinForItsPlaceInTheServerOrItsPowerCap) {
+  have(3);
+  EXPECT_THAT(causes(after(1min, {{temperature, 95}, {sm_clock, 900}})), IsEmpty());
+  EXPECT_THAT(causes(after(1min, {{sm_clock, 1275}, {throttle_reasons, 0}})), IsEmpty());
+}
+
+TEST_F(Judging, LetsAGpuThatAnswersAgainOutliveItsLog) {
+  report(79);
+  report(63);
+  EXPECT_EQ(after(1min, {{remap_pending, 0}}).status, offline);
+  EXPECT_EQ(after(1s).status, warning);
+  EXPECT_EQ(verdicts[0].findings.at(1).status, healthy);
+}
+
+TEST_F(Judging, KeepsACriticalFaultForADay) {
+  report(48);
+  const Time reported = machine.time;
+  EXPECT_EQ(after(1s).findings.at(0).expires, reported + 24h);
 }
 
 TEST_F(Judging, HoldsAFindingForAMinuteAndThenLetsItGo) {
