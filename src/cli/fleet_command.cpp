@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cmath>
 
@@ -7,6 +6,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "cli/command.hpp"
+#include "cli/machine_look.hpp"
 #include "cli/terminal.hpp"
 #include "engine/watch/fleet.hpp"
 #include "model/sensor_table.hpp"
@@ -61,7 +61,7 @@ void add_actions(Page& page, std::span<const FleetGpu> sick) {
 }
 
 std::string as_text(const Fleet& fleet, std::size_t most) {
-  Page page{{.width = terminal_width(STDOUT_FILENO), .colour = wants_colour(STDOUT_FILENO)}};
+  Page page{text_options_for_output()};
   page.paragraph(fmt::format("{} on {}. Activity is the mean of the last {}.", counted(fleet.gpus, "GPU"),
                              counted(fleet.hosts, "host"), format_duration(fleet.window)));
   if (!fleet.unreachable.empty()) {

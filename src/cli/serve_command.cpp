@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "base/decimal.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "base/units.hpp"
 #include "capture/program.hpp"
 #include "cli/break_options.hpp"
@@ -57,7 +60,7 @@ class ServeCommand final : public Command {
   Result<int> run(const std::vector<std::string>& files) override {
     if (const Status read = config_ ? read_settings_file(*config_, settings(), given_) : Status{}; !read)
       return read.error();
-    if (const Status apt = files.empty() ? Status{} : check_file_options(); !apt) return apt.error();
+    if (const Status apt = files.empty() ? Status{} : check_file_options(files.front()); !apt) return apt.error();
     options_.has_counters = !no_counters_;
     if (no_tracing_) options_.watch.overhead_pct.reset();
     const auto on_ready = [](const SiteAddresses& addresses) {
@@ -79,8 +82,12 @@ class ServeCommand final : public Command {
     return all;
   }
 
-  // A settings file may hold them, as it serves both uses.
-  Status check_file_options() {
+  Status check_file_options(const std::string& file) {
+    if (file.ends_with(".toml"))
+      return Error{file + " is not a recording", "for settings, write --config " + shell_quoted(file)};
+    if (parse_integer(file) && !path_exists(file))
+      return Error{"there is no file named " + file, "for a port, write --port " + file};
+    // A settings file may hold these, as it serves both uses.
     for (const Option& each : machine_settings()) {
       if (given_.contains(each.names))
         return Error{each.names + " is for watching this machine, and does nothing for a file",

@@ -19,6 +19,24 @@ std::string_view key_of(const Option& option) {
   return std::string_view{option.names}.substr(option.names.rfind("--") + 2);
 }
 
+// The line itself is not quoted, since it may hold a webhook's secret.
+std::string fix_for(const toml::parse_error& error, std::string_view text) {
+  if (contains(error.description(), "cannot redefine"))
+    return R"(give each setting once, and several as a list, such as alert = ["...", "..."])";
+  const auto lines = split(text, '\n');
+  const std::string_view line = lines[std::clamp<std::size_t>(error.source().begin.line, 1, lines.size()) - 1];
+  if (std::any_of(line.begin(), line.end(), [](unsigned char byte) { return byte > 0x7F; }))
+    return "type the line again: it has a character that is not ASCII, perhaps a curly quote or a no-break space";
+  return R"(write TOML, such as port = 9400 and before = "90s")";
+}
+
+// No shell has seen the file.
+std::string with_home(const Option& option, const std::string& text) {
+  const auto home = environment_variable("HOME");
+  const bool is_path = option.value_name == "FILE" || option.value_name == "FOLDER";
+  return is_path && home && (text == "~" || text.starts_with("~/")) ? *home + text.substr(1) : text;
+}
+
 Result<toml::table> parse_file(const std::string& path) {
   const auto text = read_file(path, kLargestFile + 1);
   if (!text) return text.error();
@@ -29,7 +47,7 @@ Result<toml::table> parse_file(const std::string& path) {
     return toml::parse(*text);
   } catch (const toml::parse_error& error) {
     return Error{fmt::format("{}, line {}: {}", path, error.source().begin.line, error.description()),
-                 R"(write TOML, such as port = 9400 and before = "90s")"};
+                 fix_for(error, *text)};
   }
 }
 
@@ -38,7 +56,7 @@ Status apply(const Option& option, const toml::node& value, bool is_in_list = fa
     if (!value.is_boolean()) return Error{"it must be true or false, without quotes"};
     return value.value_or(false) ? option.set("") : Status{};
   }
-  if (const auto* text = value.as_string()) return option.set(text->get());
+  if (const auto* text = value.as_string()) return option.set(with_home(option, text->get()));
   if (const auto* integer = value.as_integer()) return option.set(std::to_string(integer->get()));
   if (const auto* number = value.as_floating_point()) return option.set(fmt::format("{}", number->get()));
   if (!value.is_array() || !option.repeats || is_in_list)

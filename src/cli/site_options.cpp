@@ -27,6 +27,15 @@ Result<std::string> parse_base_path(std::string_view text) {
   return path;
 }
 
+Result<std::string> parse_listen_address(std::string_view text) {
+  if (text == "localhost") return std::string{"127.0.0.1"};
+  const bool is_bracketed = text.starts_with('[');
+  if (is_bracketed && text.ends_with(']')) return some_text(text.substr(1, text.size() - 2));
+  if (is_bracketed || (contains(text, ":") && text.find(':') == text.rfind(':')))
+    return Error{fmt::format("'{}' holds a port", text), "give the address alone, and the port with --port"};
+  return some_text(text);
+}
+
 Result<std::int64_t> parse_history_size(std::string_view text) {
   constexpr std::int64_t kLeast = 1'000'000;
   auto size = parse_size(text);
@@ -38,7 +47,8 @@ Result<std::int64_t> parse_history_size(std::string_view text) {
 
 std::vector<Option> site_options(SiteOptions& target) {
   return {
-      option("--listen", "ADDRESS", "0.0.0.0 or :: opens it to the network (127.0.0.1)", target.address, some_text),
+      option("--listen", "ADDRESS", "0.0.0.0 or :: opens it to the network (127.0.0.1)", target.address,
+             parse_listen_address),
       option("-p,--port", "N", "0 takes a free one (0)", target.port, integer_between(0, UINT16_MAX)),
       {"--allow-host", "NAME", "Another name that requests may come under; may be repeated",
        [&target](std::string_view name) { return add_allowed_host(name, target); }, true},

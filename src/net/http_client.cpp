@@ -122,6 +122,9 @@ class Line {
       return Error{fmt::format("its certificate is not accepted: {}", X509_verify_cert_error_string(verdict)),
                    "for an authority of your own, name its certificate in SSL_CERT_FILE"};
     }
+    if (error.category() == asio::error::get_ssl_category() &&
+        ERR_GET_REASON(error.value()) == SSL_R_WRONG_VERSION_NUMBER)
+      return Error{"it does not speak TLS", "see whether its address starts with http://, and not https://"};
     return failure("TLS failed", error);
   }
 

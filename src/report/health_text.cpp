@@ -52,6 +52,11 @@ void add_processes(Page& page, const MachineSnapshot& machine) {
     }
   }
   if (table.rows.empty()) return;
+  constexpr std::ptrdiff_t kOwner = 5;
+  if (std::all_of(table.rows.begin(), table.rows.end(), [](const auto& row) { return row[kOwner].empty(); })) {
+    table.columns.erase(table.columns.begin() + kOwner);
+    for (auto& row : table.rows) row.erase(row.begin() + kOwner);
+  }
   page.heading("Processes");
   page.table(std::move(table));
 }
@@ -100,6 +105,10 @@ void add_finding(Page& page, const DeviceIdentity& device, const HealthFinding& 
   if (now && finding.expires) page.labelled("Expires", "in " + format_duration(*finding.expires - *now));
 }
 
+bool has_only_the_cpu(const MachineSnapshot& machine) {
+  return machine.devices.size() == 1 && machine.devices.front().identity.kind == DeviceKind::cpu;
+}
+
 std::string headline(const MachineHealth& health) {
   if (health.devices.empty() && health.failures.empty()) {
     return health.is_saved_log ? "The log tells of no GPU fault." : "No device was found.";
@@ -110,9 +119,9 @@ std::string headline(const MachineHealth& health) {
                                      [&](const DeviceHealth& one) { return index_of(one.status) == status; });
     if (count > 0) counts.push_back(fmt::format("{} {}", count, name_of(static_cast<HealthStatus>(status))));
   }
-  return fmt::format("Status: {}. {}{}{}.", name_of(health.status()),
+  return fmt::format("Status: {}. {}{}{}.{}", name_of(health.status()),
                      count_of(std::ssize(health.devices), "device", "devices"), counts.empty() ? "" : ": ",
-                     joined(counts, ", "));
+                     joined(counts, ", "), has_only_the_cpu(health.machine) ? " No GPU was found." : "");
 }
 
 std::string finished(Page& page) {
@@ -161,6 +170,7 @@ std::string devices_text(const MachineHealth& health, bool all_sensors, const Te
     if (all_sensors) add_sensors(page, device);
   }
   add_troubles(page, health);
+  if (has_only_the_cpu(health.machine)) page.paragraph("No GPU was found. If there is one: warpglass doctor");
   if (has_findings) page.paragraph("For the causes and what to do: warpglass health");
   return finished(page);
 }

@@ -1,6 +1,6 @@
 warpglass_library(sensors
-  SOURCES backend.cpp cuda_driver.cpp device_slot.cpp hwmon.cpp mailbox.cpp monitor.cpp pci.cpp poller.cpp processes.cpp
-          registry.cpp sampler.cpp source_writer.cpp sysroot.cpp worker.cpp
+  SOURCES backend.cpp cuda_driver.cpp device_slot.cpp hwmon.cpp kubernetes.cpp mailbox.cpp monitor.cpp pci.cpp
+          poller.cpp processes.cpp registry.cpp sampler.cpp source_writer.cpp sysroot.cpp worker.cpp
           counters/counter_source.cpp counters/cupti.cpp counters/metric_set.cpp counters/pm_session.cpp
           counters/counter_holder.cpp counters/counter_share.cpp counters/sample_screen.cpp counters/sampling_plan.cpp
           counters/share_client.cpp counters/share_protocol.cpp

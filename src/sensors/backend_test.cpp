@@ -64,6 +64,18 @@ TEST_F(Nvidia, GivesTheRecordedH100InTheTablesUnits) {
   EXPECT_TRUE(readings.lacks(fan, Absent::unsupported));
 }
 
+TEST_F(Nvidia, AsksAgainNowAndThenForWhatWasUnsupported) {
+  set("STAND_IN_FAIL", "nvmlDeviceGetUtilizationRates:3");
+  open_nvidia();
+  EXPECT_EQ(value(busy), std::nullopt);
+  set("STAND_IN_FAIL", "");
+  for (const Duration elapsed : {kSteadyPeriod, kRarePeriod}) {
+    Round round{interest, elapsed};
+    reader->read(round);
+    EXPECT_EQ(round.has(busy), elapsed == kRarePeriod);
+  }
+}
+
 TEST_F(Nvidia, ShowsTheDriversReserveApartFromWhatIsUsed) {
   set("STAND_IN_READINGS", "memory_used=0");
   open_nvidia();

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "base/uuid.hpp"
 #include "sensors/driver_call.hpp"
 
 namespace warpglass {
@@ -30,12 +31,7 @@ std::string uuid_at(const Cuda& cuda, int ordinal) {
   int device = 0;
   UuidBytes bytes{};
   if (cuda.device_at(&device, ordinal) != 0 || cuda.uuid(&bytes, device) != 0) return "";
-  std::string text = "GPU";
-  for (std::size_t at = 0; at < bytes.size(); ++at) {
-    const bool starts_group = at == 0 || at == 4 || at == 6 || at == 8 || at == 10;
-    text += fmt::format("{}{:02x}", starts_group ? "-" : "", bytes[at]);
-  }
-  return text;
+  return "GPU-" + format_uuid(bytes);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "base/files.hpp"
 #include "base/proc.hpp"
@@ -15,15 +16,14 @@ namespace {
 constexpr std::size_t kContainerIdLength = 64;
 constexpr std::size_t kPodUidLength = 36;
 constexpr std::size_t kLongestCommand = 512;
+constexpr Duration kPatienceForName = std::chrono::milliseconds{300};
 
-std::string user_of(std::string_view status) {
-  const auto uid = leading_number(value_after(status, "Uid:"));
-  if (!uid || *uid < 0 || *uid > UINT32_MAX) return "";
+std::string name_of_user(uid_t uid) {
   passwd entry{};
   passwd* found = nullptr;
   std::array<char, 4096> strings;
-  getpwuid_r(static_cast<uid_t>(*uid), &entry, strings.data(), strings.size(), &found);
-  return found ? repaired_utf8(found->pw_name) : std::to_string(static_cast<uid_t>(*uid));
+  getpwuid_r(uid, &entry, strings.data(), strings.size(), &found);
+  return found ? repaired_utf8(found->pw_name) : std::to_string(uid);
 }
 
 bool has_only(std::string_view text, std::string_view characters) {
@@ -56,7 +56,22 @@ ProcessNamer::ProcessNamer(const Sysroot& root, std::string device_prefix)
   if (attribute_text(proc_ + "/2/comm") == "kthreadd") device_prefix_.clear();
 }
 
-DeviceProcess ProcessNamer::look_up(std::int64_t pid, std::int64_t start_ticks, bool is_certain) const {
+// Names may come over the network, and a directory server that is down must not make the GPU's driver seem hung.
+std::string ProcessNamer::user_of(std::string_view status) {
+  const auto number = leading_number(value_after(status, "Uid:"));
+  if (!number || *number < 0 || *number > UINT32_MAX) return "";
+  const auto uid = static_cast<uid_t>(*number);
+  const auto has_come = [](const std::shared_future<std::string>& name, Duration patience = {}) {
+    return name.wait_for(patience) == std::future_status::ready;
+  };
+  if (latest_name_.valid() && !has_come(latest_name_)) return std::to_string(uid);
+  std::packaged_task<std::string()> ask{[uid] { return name_of_user(uid); }};
+  latest_name_ = ask.get_future();
+  std::thread{std::move(ask)}.detach();
+  return has_come(latest_name_, kPatienceForName) ? latest_name_.get() : std::to_string(uid);
+}
+
+DeviceProcess ProcessNamer::look_up(std::int64_t pid, std::int64_t start_ticks, bool is_certain) {
   const std::string folder = proc_ + "/" + std::to_string(pid);
   if (!is_certain && !device_prefix_.empty() && descriptors_of(folder, device_prefix_).empty()) {
     return {.pid = pid, .start_ticks = start_ticks, .is_foreign = true};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <map>
 #include <set>
 
@@ -19,11 +20,13 @@ class ProcessNamer {
   void describe(std::vector<DeviceProcess>& processes, const std::set<std::int64_t>& certain = {});
 
  private:
-  DeviceProcess look_up(std::int64_t pid, std::int64_t start_ticks, bool is_certain) const;
+  DeviceProcess look_up(std::int64_t pid, std::int64_t start_ticks, bool is_certain);
+  std::string user_of(std::string_view status);
 
   std::string proc_;
   std::string device_prefix_;
   std::map<std::int64_t, DeviceProcess> known_;
+  std::shared_future<std::string> latest_name_;
 };
 
 // Sets the container, the pod and the Slurm job from the text of /proc/PID/cgroup.

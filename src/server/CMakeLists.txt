@@ -3,7 +3,7 @@ warpglass_library(server
           exposition.cpp metrics.cpp routes.cpp serve.cpp serve_files.cpp served_run.cpp site.cpp
           status_page.cpp watch_routes.cpp
   USES warpglass_feed warpglass_watch
-  PRIVATE_USES warpglass_web)
+  PRIVATE_USES warpglass_html_report warpglass_web)
 
 warpglass_tests(server SOURCES server_test.cpp USES warpglass_server)
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/proc.hpp"
+#include "sensors/kubernetes.hpp"
 #include "server/metrics.hpp"
 
 namespace warpglass {
@@ -58,16 +59,31 @@ Labels labels_of(const DeviceIdentity& gpu) {
           {"DCGM_FI_DRIVER_VERSION", gpu.driver_version}};
 }
 
+using Containers = std::map<std::string, KubernetesContainer>;
+
+// Of the process with most memory that has a pod or a job. Others that share the GPU are not named.
+Labels with_owner(const Labels& labels, const DeviceSnapshot& gpu, const Containers& containers) {
+  for (const DeviceProcess& process : gpu.processes) {
+    if (!process.slurm_job.empty()) return labels.with({{"hpc_job", process.slurm_job}});
+    if (const auto found = containers.find(process.container); found != containers.end()) {
+      const KubernetesContainer& container = found->second;
+      return labels.with({{"container", container.name}, {"namespace", container.space}, {"pod", container.pod}});
+    }
+  }
+  return labels;
+}
+
 }  // namespace
 
 void add_dcgm_metrics(const MachineSnapshot& machine, Exposition& out) {
+  const Containers containers = kubernetes_containers(Sysroot::from_environment());
   // By their labels, since the compute instances of one MIG instance have the same.
   std::map<std::string, std::pair<Labels, const DeviceSnapshot*>> gpus;
   for (const DeviceSnapshot& device : machine.devices) {
     const DeviceIdentity& identity = device.identity;
     if (identity.vendor != Vendor::nvidia || identity.kind > DeviceKind::mig_instance) continue;
     const Labels labels = labels_of(identity);
-    gpus.try_emplace(labels.text(), labels, &device);
+    gpus.try_emplace(labels.text(), with_owner(labels, device, containers), &device);
   }
   for (const DcgmField& field : kFields) {
     const SensorInfo& info = info_of(field.sensor);

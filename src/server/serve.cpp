@@ -19,7 +19,22 @@ using namespace std::chrono_literals;
 constexpr Duration kObserveInterval = 1s;
 constexpr Duration kLongestStart = 2s;
 constexpr Duration kLongestFinish = 1s;
-constexpr Duration kTrimInterval = 1min;
+constexpr Duration kTrimInterval = 10s;
+// By then the counters have started, and every rate has had its second reading.
+constexpr Duration kSettling = 5s;
+
+// Left alone, malloc gives each of our threads a heap of its own, and each heap stays as large as the largest verdict
+// or excerpt that its thread ever made.
+void keep_memory_small() {
+  mallopt(M_ARENA_MAX, 2);
+  mallopt(M_MMAP_THRESHOLD, 128 << 10);
+}
+
+// As under nohup. A blocked signal is delivered all the same.
+bool is_ignored(int signal) {
+  struct sigaction action {};
+  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
 
 MonitorOptions monitor_options(const ServeOptions& options) {
   MonitorOptions monitor{.period = options.period};
@@ -61,13 +76,14 @@ void keep_watch(Watch& watch, MonitorFeed& readings, FunctionRef<void()> observe
 // Log rotators and profilers send the others, which must not end a service.
 bool is_ended_within(const SignalInbox& signals, Duration pause) {
   const auto signal = signals.wait(std::max(pause, Duration{}));
-  return signal && *signal != SIGUSR1 && *signal != SIGUSR2;
+  return signal && *signal != SIGUSR1 && *signal != SIGUSR2 && !(*signal == SIGHUP && is_ignored(SIGHUP));
 }
 
 Status serve(const ServeOptions& options, OnReady on_ready, const FlightRecorder::Tell& tell) {
   if (Status root = Sysroot::from_environment().check(); !root) return root;
   // Under `warpglass env`, the drivers would load a tracer into us, and we would wake it.
   for (const char* name : {"CUDA_INJECTION64_PATH", "OPENCL_LAYERS", "WARPGLASS_WAKEABLE"}) unsetenv(name);
+  keep_memory_small();
   auto listening = Site::listen(options.site);
   if (!listening) return listening.error();
 
@@ -84,11 +100,15 @@ Status serve(const ServeOptions& options, OnReady on_ready, const FlightRecorder
   const Monitor monitor{monitor_options(options)};
   MonitorFeed readings{monitor, watch.sensors(), watch.host()};
   if (!wait_for_devices(monitor, signals)) return {};
+  Time settled = now() + kSettling;
   const auto observe = [&] {
     readings.drain();
     watch.observe(read_clocks(), monitor.snapshot());
     const auto view = watch.view();
     live.show_health(health_json(*view), view->machine);
+    if (now() < settled) return;
+    settled = Time::max();
+    for (const Error& warning : blind_alerts(options.watch.alerts, view->machine)) tell("warning", warning);
   };
   observe();
 

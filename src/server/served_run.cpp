@@ -1,5 +1,7 @@
 #include "server/served_run.hpp"
 
+#include "sensors/counters/sampling_plan.hpp"
+#include "sensors/counters/share_client.hpp"
 #include "sensors/monitor.hpp"
 #include "server/chart_route.hpp"
 #include "server/feed/feed.hpp"
@@ -17,6 +19,14 @@ WatchOptions health_only() {
   WatchOptions options{.overhead_pct = std::nullopt};
   options.flight.folder.quota_bytes = 0;
   return options;
+}
+
+// Without the recorder's counters the monitor would sample NVML's GPM, and the two can disturb each other.
+void follow_the_recorder(const Gpu& gpu, Mailbox& mailbox, const StopSignal& stop) {
+  const auto group = group_from_environment();
+  do {
+    static_cast<void>(follow_counters(gpu.uuid, kAtRest, group, mailbox, stop));
+  } while (stop.sleep_until(now() + kHealthInterval));
 }
 
 }  // namespace
@@ -45,7 +55,7 @@ void ServedRun::open(std::vector<Mount> mounts) {
 }
 
 void ServedRun::watch_machine(const std::stop_token& stop) {
-  const Monitor monitor{{.period = kHealthInterval, .opencl = OpenClUse::never}};
+  const Monitor monitor{{.period = kHealthInterval, .counters = follow_the_recorder, .opencl = OpenClUse::never}};
   monitor.wait_for_rounds(1, now() + kLongestFirstLook);
   std::mutex mutex;
   std::condition_variable_any never;

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "base/iso_time.hpp"
 #include "base/proc.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "report/html_report.hpp"
 
 namespace warpglass {
 namespace {
@@ -31,13 +33,6 @@ svg { vertical-align: middle; stroke: #3b82d6; border-bottom: 1px solid #8886; }
 </style>
 )";
 
-std::string escaped(std::string_view text) {
-  std::string html;
-  for (const char letter : printable(text))
-    html += contains("&<>\"'", {&letter, 1}) ? fmt::format("&#{};", int{letter}) : std::string(1, letter);
-  return html;
-}
-
 // Cells are HTML.
 using Row = std::vector<std::string>;
 
@@ -50,7 +45,7 @@ std::string section(std::string_view title, const Row& columns, const std::vecto
 
 std::string reading(const DeviceSnapshot& device, Sensor sensor, std::optional<Sensor> limit = {}) {
   const SensorReading& read = device.readings[sensor];
-  if (!read) return fmt::format(R"(<span class="absent" title="{}">n/a</span>)", escaped(explain(read.error())));
+  if (!read) return fmt::format(R"(<span class="absent" title="{}">n/a</span>)", html_escaped(explain(read.error())));
   const auto most = limit ? device.readings.value(*limit) : std::nullopt;
   return format_reading(sensor, read->value) + (most ? " / " + format_reading(*limit, *most) : "");
 }
@@ -86,20 +81,22 @@ std::string device_sections(const WatchView& view, const DayHistory& day) {
   for (std::size_t at = 0; at < view.health.size(); ++at) {
     const DeviceSnapshot& device = view.machine.devices[at];
     const DeviceHealth& health = view.health[at];
-    const std::string title = escaped(title_of(device.identity));
-    devices.push_back({title, escaped(device.identity.name), status_word(health.status), reading(device, Sensor::busy),
-                       reading(device, Sensor::sm_active), reading(device, Sensor::tensor_active),
+    const std::string title = html_escaped(title_of(device.identity));
+    devices.push_back({title, html_escaped(device.identity.name), status_word(health.status),
+                       reading(device, Sensor::busy), reading(device, Sensor::sm_active),
+                       reading(device, Sensor::tensor_active),
                        reading(device, Sensor::memory_used, Sensor::memory_total), reading(device, Sensor::temperature),
                        reading(device, Sensor::power, Sensor::power_limit)});
     for (const HealthFinding& finding : health.findings)
-      findings.push_back({title, status_word(finding.status), escaped(finding.summary), escaped(finding.action)});
+      findings.push_back(
+          {title, status_word(finding.status), html_escaped(finding.summary), html_escaped(finding.action)});
     for (const DeviceProcess& process : device.processes) {
-      processes.push_back({title, std::to_string(process.pid), escaped(process.user),
+      processes.push_back({title, std::to_string(process.pid), html_escaped(process.user),
                            process.memory_bytes ? format_bytes(*process.memory_bytes) : "n/a",
-                           escaped(shortened(process.command, kLongestCommand))});
+                           html_escaped(shortened(process.command, kLongestCommand))});
     }
     days.push_back({title});
-    for (const Sensor sensor : {Sensor::busy, Sensor::temperature, Sensor::power})
+    for (const Sensor sensor : DayHistory::kKept)
       days.back().push_back(day_chart(day, device, sensor, view.machine.time));
   }
   return section("Devices", {"Device", "Name", "Health", "Busy", "SMs", "Tensor", "Memory", "Temperature", "Power"},
@@ -117,7 +114,7 @@ std::string kernel_section(const ProgramStats& stats) {
   std::vector<Row> rows;
   rows.reserve(kernels.size());
   for (const auto& [key, times] : kernels)
-    rows.push_back({escaped(key.program), format_duration(times.total), escaped(key.name)});
+    rows.push_back({html_escaped(key.program), format_duration(times.total), html_escaped(key.name)});
   return section("Kernels with the most traced time", {"Program", "Time", "Kernel"}, rows);
 }
 
@@ -126,17 +123,19 @@ std::string kernel_section(const ProgramStats& stats) {
 std::string status_sections(const WatchView& view, const DayHistory& day) {
   std::vector<Row> incidents;
   for (const HandledIncident& handled : view.flight.latest) {
-    incidents.push_back({iso_time(handled.incident.when.wall), escaped(headline_of(handled.incident)),
-                         handled.recording.empty() ? "not saved" : escaped(handled.recording)});
+    incidents.push_back({iso_time(handled.incident.when.wall), html_escaped(headline_of(handled.incident)),
+                         handled.recording.empty() ? "not saved" : html_escaped(handled.recording)});
   }
   std::vector<Row> notices;
-  for (const Error& notice : view.machine.notices) notices.push_back({escaped(notice.message), escaped(notice.fix)});
+  for (const Error& notice : view.machine.notices)
+    notices.push_back({html_escaped(notice.message), html_escaped(notice.fix)});
   return device_sections(view, day) + kernel_section(view.programs) +
          section("Incidents", {"Time", "What", "Recording"}, incidents) + section("Not seen", {"Why", "Fix"}, notices);
 }
 
 std::string status_page(const WatchView& view, const DayHistory& day) {
-  return fmt::format("{0}<title>warpglass: {1}</title>\n<h1>warpglass on {1}</h1>\n", kHead, escaped(host_name())) +
+  return fmt::format("{0}<title>warpglass: {1}</title>\n<h1>warpglass on {1}</h1>\n", kHead,
+                     html_escaped(host_name())) +
          status_sections(view, day) + "<p><a href=\".\">Dashboard</a> <a href=\"metrics\">Metrics</a>\n";
 }
 

@@ -41,8 +41,8 @@ class Served:
 
 
 class ServeCase(Case):
-    def serve(self, *flags, env=None):
-        process = self.start(WARPGLASS, "serve", "--incident-folder", "incidents", *flags, env=env)
+    def serve(self, *flags, **options):
+        process = self.start(WARPGLASS, "serve", "--incident-folder", "incidents", *flags, **options)
         address = process.stdout.readline().strip()
         self.assertRegex(address, r"^http://127\.0\.0\.1:\d+/\?token=[a-p]{32}$", address or process.stderr.read())
         return Served(process, address)

@@ -85,6 +85,18 @@ class Health(Case):
         ]:
             self.assertEqual(json_of(self, "health", env=env, status=code)["devices"][0]["status"], status)
 
+    def test_fails_a_card_whose_driver_did_not_load_and_not_one_that_is_passed_through(self):
+        card = self.root / "sys/bus/pci/devices/0000:01:00.0"
+        for name, text in {"vendor": "0x10de", "class": "0x030200", "uevent": "PCI_ID=10DE:2330"}.items():
+            write(card / name, text)
+        env = {"STAND_IN_FAIL": "nvmlInit_v2:9"}
+        gpu = json_of(self, "health", env=env, status=1)["devices"][0]
+        self.assertEqual((gpu["pci_address"], causes(gpu)), ("0000:01:00.0", ["driver-error"]))
+        self.assertIn("modprobe", gpu["findings"][0]["action"])
+        write(card / "uevent", "DRIVER=vfio-pci")
+        for command in ("health", "devices"):
+            self.assertIn("No GPU was found", self.warpglass(command, env=env).stdout)
+
     def test_reads_the_live_log(self):
         write(self.root / "dev/kmsg", "4,9,99999999999999,-;" + XID_119[8:])
         gpu = json_of(self, "health", status=1)["devices"][0]
@@ -102,6 +114,9 @@ class Health(Case):
         (self.folder / "binary").write_bytes(bytes(range(256)))
         for name in ("empty", "binary", "missing", "."):
             self.assertIn(name, self.warpglass("health", "--kernel-log", name, status=2).stderr)
+        for text, doubts in (("-- No entries --", 1), ("[ 3.1] NVRM: loading NVIDIA UNIX x86_64 Kernel Module", 0)):
+            write(self.folder / "log", text)
+            self.assertEqual(len(json_of(self, "health", "--kernel-log", "log")["notices"]), doubts)
 
 
 class Doctor(Case):

@@ -96,7 +96,7 @@ class Prometheus(ServeCase):
             ("busy_but_empty", [(wasteful, 1)]),
         ]:
             self.assertEqual([(gpu["instance"], gpu["index"]) for gpu in fleet[name]], expected)
-        text = self.warpglass("fleet", self.url).stdout
+        text = self.warpglass("fleet", self.url + "/graph").stdout
         self.assertIn("8 GPUs on 3 hosts", text)
         self.assertIn(fleet["sick"][0]["findings"][0]["cause"], text)
         self.assertNotIn("\x1b", text)

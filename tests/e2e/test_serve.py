@@ -58,6 +58,26 @@ class Serving(ServeCase):
         for complaint in complaints:
             self.assertRegex(complaint, r"^DCGM_FI_\w+ .*should ")
 
+    def test_dcgm_names_have_the_pod_or_the_job_of_a_gpus_process(self):
+        container = "4b" * 32
+        (self.root / "proc").unlink()
+        log = f"var/log/containers/train-0_ml_main-app-{container}.log"
+        for name, text in {"proc/2/comm": "kthreadd", "proc/7/stat": "7 (x) S" + " 1" * 20, log: ""}.items():
+            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.root / name).write_text(text)
+        for cgroup, labels in [
+            (
+                f"0::/kubepods.slice/cri-containerd-{container}.scope",
+                'container="main-app",namespace="ml",pod="train-0"',
+            ),
+            ("0::/slurm/uid_0/job_4711/step_0", 'hpc_job="4711"'),
+        ]:
+            (self.root / "proc/7/cgroup").write_text(cgroup)
+            served = self.serve("--dcgm-names", env={"STAND_IN_GPUS": "2", "STAND_IN_PROCESSES": "7:1000:50"})
+            self.wait_until(lambda served=served: served.values("DCGM_FI_DEV_GPU_TEMP", 'gpu="1"'))
+            self.wait_until(lambda served=served, labels=labels: served.values("DCGM_FI_DEV_GPU_TEMP", labels))
+            self.assertEqual(served.values("DCGM_FI_DEV_GPU_TEMP", 'gpu="1"', labels), [])
+
     def test_a_hung_driver_holds_up_neither_scrapes_nor_the_exit(self):
         hangs = "nvmlDeviceGetTemperature:hang:gpu=1:after=3,cuptiPmSamplingDecodeData:hang"
         served = self.serve(env={"STAND_IN_GPUS": "2", "STAND_IN_FAIL": hangs})
@@ -100,10 +120,25 @@ class Settings(ServeCase):
             (b"webhook = 'example.org/secret'", "webhook: the URL does not start with http"),
             ("port = 0".encode("utf-16"), "save it as UTF-8"),
             (b"a." * 8000 + b"a = 1", "unknown setting 'a'"),
+            (b"alert = 'index > 1'\nalert = 'index > 2'", "several as a list"),
+            ("port = 0\nlisten = \u201c::\u201d".encode(), "a curly quote"),
+            (b"listen = '0.0.0.0:9400'", "the port with --port"),
             (b"#" * 20000, "larger than the 16 KiB"),
         ]:
             (self.folder / "s.toml").write_bytes(text)
             self.assertIn(complaint, self.warpglass("serve", "--config", "s.toml", status=2).stderr)
+
+    def test_an_operand_that_wants_a_flag_gets_it_named(self):
+        self.assertIn("--config s.toml", self.warpglass("serve", "s.toml", status=2).stderr)
+        self.assertIn("--port 9400", self.warpglass("serve", "9400", status=2).stderr)
+
+    def test_the_file_may_name_localhost_and_the_home_folder(self):
+        (self.folder / "s.toml").write_text(
+            'listen = "localhost"\nincident-folder = "~/kept"\nalert = "memory_used_pct > 8% and memory_used_pct < 10"'
+        )
+        served = self.start(WARPGLASS, "serve", "-c", "s.toml", env={"HOME": str(self.root)})
+        self.assertIn("http://127.0.0.1:", served.stdout.readline())
+        self.assertIn(f"warpglass report {self.root}/kept/incident-", served.stderr.readline())
 
 
 class Tracing(ServeCase):
@@ -148,6 +183,10 @@ class Counters(ServeCase):
         self.wait_until(lambda: self.is_counting(served))
         self.record(cuda("device 0 rate 1000 kernels 1000"), env={"STAND_IN_FAIL": self.WITHOUT_PERMISSION})
         self.assertIn(f"at 1000 Hz, shared by process {served.process.pid}", json.dumps(self.report()))
+
+    def test_the_metrics_of_a_served_run_come_from_its_counters(self):
+        address = self.start_run(cuda("device 0 listen"), "--serve").stderr.readline().split()[-1]
+        self.wait_until(lambda: "warpglass_dram_read_ratio" in get(address.replace("/?", "/metrics?"))[1])
 
     def test_lend_frees_them_while_its_command_runs(self):
         self.warpglass("lend", "sh", "-c", "exit 3", status=3)
@@ -236,3 +275,7 @@ class Tls(ServeCase):
         self.assertRegex(ask("IP:127.0.0.1", True), r"refused a query: heard [^\x1b]+ you")
         self.assertIn("self-signed", ask("IP:127.0.0.1", False))
         self.assertIn("mismatch", ask("DNS:other.test", True))
+
+    def test_https_to_a_plain_port_is_named(self):
+        refused = self.warpglass("fleet", f"https://{self.serve().instance}", status=2)
+        self.assertIn("does not speak TLS", refused.stderr)

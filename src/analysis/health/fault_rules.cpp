@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "analysis/health/fault_cause.hpp"
 #include "analysis/health/rules.hpp"
 #include "analysis/health/xid_table.hpp"
 #include "base/units.hpp"
@@ -97,11 +98,6 @@ std::string action_for(const Facts& facts, const FaultEvent& event, Blame blame)
       break;
   }
   return reboot_action() + ". If it comes back, check the card's seating, power and cooling";
-}
-
-std::string cause_of(const FaultEvent& event) {
-  const bool has_code = event.kind == FaultKind::xid || event.kind == FaultKind::sxid;
-  return has_code ? fmt::format("{}-{}", name_of(event.kind), event.code) : fmt::format("gpu-{}", name_of(event.kind));
 }
 
 std::string summary_of(const FaultEvent& event) {
@@ -211,10 +207,16 @@ void judge_state(const Facts& facts, Symptoms& symptoms) {
 
 }  // namespace
 
+std::string cause_of(const FaultEvent& event) {
+  const bool has_code = event.kind == FaultKind::xid || event.kind == FaultKind::sxid;
+  return has_code ? fmt::format("{}-{}", name_of(event.kind), event.code) : fmt::format("gpu-{}", name_of(event.kind));
+}
+
 std::string reset_action(const DeviceIdentity& device) {
   if (device.vendor != Vendor::nvidia || device.kind == DeviceKind::cpu) return reboot_action();
   const std::string which = device.pci_address.empty() ? std::to_string(device.index) : device.pci_address;
-  return "Stop its programs and reset the GPU: sudo nvidia-smi -r -i " + which;
+  // The driver refuses while any process has the GPU open, if only to read its sensors.
+  return "Stop its programs and monitors, warpglass too, and reset the GPU: sudo nvidia-smi -r -i " + which;
 }
 
 std::string reboot_action() { return "Drain the host and reboot it"; }

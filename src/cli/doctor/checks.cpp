@@ -15,6 +15,7 @@
 #include "sensors/counters/counter_source.hpp"
 #include "sensors/cuda_driver.hpp"
 #include "sensors/faults/fault_watch.hpp"
+#include "sensors/nvml/nvidia_backend.hpp"
 #include "sensors/opencl/opencl_backend.hpp"
 
 namespace warpglass::cli::doctor {
@@ -37,18 +38,6 @@ std::vector<const DeviceSnapshot*> nvidia_gpus(const Patient& patient) {
   return gpus_where(patient, [](const DeviceSnapshot& device) { return device.identity.driver == "nvidia"; });
 }
 
-// The first NVIDIA display or compute device on the bus, and the driver that holds it.
-std::optional<std::string> driver_of_nvidia_card(const Sysroot& root) {
-  const std::string bus = root / "/sys/bus/pci/devices/";
-  for (const std::string& address : list_directory(bus)) {
-    const std::string folder = bus + address;
-    if (attribute_text(folder + "/vendor") == "0x10de" && attribute_text(folder + "/class").starts_with("0x03")) {
-      return std::string(value_after(attribute_text(folder + "/uevent"), "DRIVER="));
-    }
-  }
-  return std::nullopt;
-}
-
 Diagnosis nvidia_driver(const Patient& patient) {
   const auto gpus = nvidia_gpus(patient);
   for (const DeviceSnapshot* gpu : gpus) {
@@ -62,8 +51,9 @@ Diagnosis nvidia_driver(const Patient& patient) {
     const std::string& version = gpus.front()->identity.driver_version;
     return {works, count_of(std::ssize(gpus), "GPU", "GPUs") + (version.empty() ? "" : ", driver " + version)};
   }
-  if (const auto driver = driver_of_nvidia_card(patient.root); driver && *driver != "nvidia") {
-    return {broken, "there is an NVIDIA card, and " + (driver->empty() ? "no driver" : *driver) + " holds it",
+  if (const auto cards = nvidia_cards(patient.root); !cards.empty() && cards.front().driver != "nvidia") {
+    const std::string& driver = cards.front().driver;
+    return {broken, "there is an NVIDIA card, and " + (driver.empty() ? "no driver" : driver) + " holds it",
             "install NVIDIA's driver (Debian: sudo apt install nvidia-driver; Ubuntu: sudo ubuntu-drivers install), "
             "and reboot"};
   }

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/csv.hpp"
+#include "base/iso_time.hpp"
 #include "base/text.hpp"
-#include "engine/watch/incident_folder.hpp"
 #include "report/health_report.hpp"
 
 namespace warpglass::top {

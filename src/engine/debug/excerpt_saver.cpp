@@ -5,9 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <filesystem>
-
 #include "base/wall_clock.hpp"
+#include "engine/private_folder.hpp"
 #include "model/merge.hpp"
 #include "probe/saved_ceilings.hpp"
 #include "store/file_writer.hpp"
@@ -53,9 +52,7 @@ class ClippedReader final : public Reader {
 };
 
 Result<std::string> claim_free_path(const std::string& stem) {
-  // Recordings hold command lines, so a folder of our making is private.
-  const std::string folder = directory_of(stem);
-  if (std::error_code error; std::filesystem::create_directories(folder, error)) chmod(folder.c_str(), S_IRWXU);
+  make_private_folder(directory_of(stem));
   for (int number = 1;; ++number) {
     std::string path = fmt::format("{}-{}.warp", stem, number);
     if (FileDescriptor{open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE)}) return path;

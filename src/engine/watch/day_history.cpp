@@ -17,13 +17,13 @@ void DayHistory::Ring::add(std::int64_t number, float value) {
 
 DayHistory::Ring* DayHistory::ring_of(const Catalog& catalog, SeriesId id) {
   if (index_of(id) >= rings_by_series_.size()) rings_by_series_.resize(catalog.series.id_limit());
-  Ring*& ring = rings_by_series_[index_of(id)];
+  std::optional<Ring*>& ring = rings_by_series_[index_of(id)];
+  if (ring) return *ring;
   const Series& series = catalog.series[id];
-  // An amount's size depends on the rate of sampling, which changes.
-  if (ring || series.kind == SeriesKind::amount) return ring;
-  if (const auto sensor = sensor_named(series.name))
-    ring = &rings_[{catalog.devices[catalog.sources[series.source].device].uuid, *sensor}];
-  return ring;
+  const auto sensor = sensor_named(series.name);
+  const bool is_kept = sensor && std::find(kKept.begin(), kKept.end(), *sensor) != kKept.end();
+  ring = is_kept ? &rings_[{catalog.devices[catalog.sources[series.source].device].uuid, *sensor}] : nullptr;
+  return *ring;
 }
 
 void DayHistory::add(const Catalog& catalog, const Sample& sample) {

@@ -9,12 +9,13 @@
 
 namespace warpglass {
 
-// A day of roll-ups for each sensor of each device, in memory that is taken when the sensor is first read. One thread
+// A day of roll-ups of each device's main sensors, in memory that is taken when the sensor is first read. One thread
 // adds, and any may read.
 class DayHistory {
  public:
   static constexpr Duration kBucket{std::int64_t{1} << 36};  // 69 s
   static constexpr Duration kLength = std::chrono::hours{24};
+  static constexpr std::array kKept{Sensor::busy, Sensor::temperature, Sensor::power};
 
   // Always with the same catalog.
   void add(const Catalog& catalog, const Sample& sample);
@@ -42,7 +43,7 @@ class DayHistory {
 
   mutable std::mutex mutex_;
   std::map<std::pair<std::string, Sensor>, Ring> rings_;
-  std::vector<Ring*> rings_by_series_;
+  std::vector<std::optional<Ring*>> rings_by_series_;  // null for a series that is not kept
 };
 
 }  // namespace warpglass

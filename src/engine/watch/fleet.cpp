@@ -72,7 +72,10 @@ class FleetSurvey {
     for (std::size_t at = 0; (at = text.find("WINDOW")) != std::string::npos;) text.replace(at, 6, window);
     const std::size_t mark = std::min(prometheus_.target.find('?'), prometheus_.target.size());
     std::string prefix = prometheus_.target.substr(0, mark);
-    if (prefix.ends_with('/')) prefix.pop_back();
+    // As copied from the browser, or from another client's settings.
+    for (const std::string_view ending : {"/", "/graph", "/api/v1"}) {
+      if (prefix.ends_with(ending)) prefix.resize(prefix.size() - ending.size());
+    }
     const std::string parameters = mark == prometheus_.target.size() ? "?" : prometheus_.target.substr(mark) + "&";
     net::Url url = prometheus_;
     url.target = fmt::format("{}/api/v1/query{}query={}", prefix, parameters, net::percent_encoded(text));
@@ -93,7 +96,7 @@ class FleetSurvey {
                                shortened(repaired_utf8(error.text), kLongestComplaint))};
     if (!response->is_success() || answer["data"]["resultType"].text != "vector") {
       return Error{fmt::format("{} answered {}, and not as Prometheus does", prometheus_.origin(), response->status),
-                   "give the address up to /api/v1, with user:password@ if it needs them"};
+                   "give the address of the Prometheus that scrapes your hosts, with user:password@ if it needs them"};
     }
     for (const JsonValue& result : answer["data"]["result"]) {
       Point point{result["metric"]};
@@ -117,14 +120,16 @@ class FleetSurvey {
 
   void find_gpus() {
     std::set<std::string> instances;
+    std::set<Key> whole;
     query("warpglass_device_info", [&](const Point& point) {
       instances.insert(point.label("instance"));
       if (point.label("kind") == name_of(DeviceKind::cpu)) return;
+      if (point.label("kind") == name_of(DeviceKind::gpu)) whole.insert(key_of(point));
       gpus_[key_of(point)] = {point.label("instance"), point.label("host"), point.labels["device"].integer(),
                               point.label("uuid"), point.label("name")};
     });
     fleet_.hosts = instances.size();
-    fleet_.gpus = gpus_.size();
+    fleet_.gpus = whole.size();
   }
 
   void read_health() {

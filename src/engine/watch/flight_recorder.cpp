@@ -78,7 +78,7 @@ void FlightRecorder::end_save(const Status& status) {
 void FlightRecorder::announce(Episode& episode, std::size_t count) {
   for (; episode.announced < count; ++episode.announced) {
     const HandledIncident handled{episode.incidents[episode.announced], episode.is_on_disk ? episode.path : ""};
-    const std::string see = episode.is_on_disk ? " See: warpglass report " + shell_quoted(episode.path) : "";
+    const std::string see = episode.is_on_disk ? ". See: warpglass report " + shell_quoted(episode.path) : "";
     tell_("incident", {headline_of(handled.incident) + see, handled.incident.action});
     log_.latest.push_front(handled);
     if (log_.latest.size() > FlightLog::kListed) log_.latest.pop_back();

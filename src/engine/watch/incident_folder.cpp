@@ -1,6 +1,6 @@
 #include "engine/watch/incident_folder.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/core.h>
 #include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,8 +8,10 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/iso_time.hpp"
 #include "base/proc.hpp"
 #include "base/units.hpp"
+#include "engine/private_folder.hpp"
 #include "model/incident_notice.hpp"
 #include "model/merge.hpp"
 #include "probe/saved_ceilings.hpp"
@@ -111,8 +113,7 @@ std::string IncidentFolder::path_for(WallTime time) const {
 
 Status IncidentFolder::save(const std::string& path, std::span<const Recording> excerpts,
                             std::span<const Incident> incidents) const {
-  // Recordings hold command lines, so a folder of our making is private.
-  if (std::error_code error; std::filesystem::create_directories(folder, error)) chmod(folder.c_str(), S_IRWXU);
+  make_private_folder(folder);
   // Always the same name, so that a crash leaves one draft at most.
   const std::string draft = fmt::format("{}/.{}draft.warp", folder, name_prefix());
   Status status = write_recording(draft, excerpts, incidents);
@@ -123,11 +124,6 @@ Status IncidentFolder::save(const std::string& path, std::span<const Recording> 
   if (status) delete_oldest(folder, path, quota_bytes - size);
   if (!status && size > 0) unlink(draft.c_str());
   return status;
-}
-
-std::string iso_time(WallTime time) {
-  const std::int64_t ms = std::chrono::duration_cast<std::chrono::milliseconds>(time.time_since_epoch()).count();
-  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(ms / 1000), ms % 1000);
 }
 
 }  // namespace warpglass

@@ -20,7 +20,4 @@ struct IncidentFolder {
   Status save(const std::string& path, std::span<const Recording> excerpts, std::span<const Incident> incidents) const;
 };
 
-// "2031-05-06T07:08:09.123Z"
-std::string iso_time(WallTime time);
-
 }  // namespace warpglass

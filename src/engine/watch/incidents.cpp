@@ -4,13 +4,14 @@
 
 #include <algorithm>
 
+#include "analysis/health/fault_cause.hpp"
 #include "base/text.hpp"
 
 namespace warpglass {
 namespace {
 
 // A rule's fields are these, and then the sensors.
-enum class Trait : std::uint8_t { index, name, uuid, vendor, kind, status, score, processes, count };
+enum class Trait : std::uint8_t { index, name, uuid, vendor, kind, status, score, memory_used_pct, processes, count };
 
 constexpr auto kVendorNames = enum_names(Vendor{});
 constexpr auto kKindNames = enum_names(DeviceKind{});
@@ -25,6 +26,7 @@ const std::vector<rules::Field>& vocabulary() {
                                   {"kind", "", true, kKindNames},
                                   {"status", "", true, kStatusNames},
                                   {"score"},
+                                  {"memory_used_pct", "%"},
                                   {"processes"}};
     for (const SensorInfo& info : kSensors) all.push_back({info.name, info.unit});
     return all;
@@ -35,6 +37,12 @@ const std::vector<rules::Field>& vocabulary() {
 std::optional<Sensor> sensor_of(std::size_t field) {
   if (field < index_of(Trait::count)) return std::nullopt;
   return kSensors[field - index_of(Trait::count)].sensor;
+}
+
+std::optional<double> memory_used_pct(const SensorReadings& readings) {
+  const auto used = readings.value(Sensor::memory_used);
+  const auto total = readings.value(Sensor::memory_total);
+  return used && total ? std::optional{100 * *used / *total} : std::nullopt;
 }
 
 rules::Value value_of(std::size_t field, const DeviceSnapshot& device, const DeviceHealth& health) {
@@ -49,6 +57,7 @@ rules::Value value_of(std::size_t field, const DeviceSnapshot& device, const Dev
     case Trait::kind:   return name_of(device.identity.kind);
     case Trait::status: return name_of(health.status);
     case Trait::score:  return known(health.score);
+    case Trait::memory_used_pct: return known(memory_used_pct(device.readings));
     default:            return device.state == DeviceState::active ? static_cast<double>(device.processes.size()) : rules::Value{};
       // clang-format on
   }
@@ -82,6 +91,24 @@ std::int64_t repeats_not_counted(const FaultEvent& fault, const FaultCount& coun
 
 Result<rules::Rule> parse_alert(std::string_view text) { return rules::parse_rule(text, vocabulary()); }
 
+std::vector<Error> blind_alerts(std::span<const rules::Rule> alerts, const MachineSnapshot& machine) {
+  std::vector<Error> warnings;
+  for (const rules::Rule& rule : alerts) {
+    for (const std::size_t field : rule.fields) {
+      const auto sensor = sensor_of(field);
+      // One that is not being read just now may have it.
+      const auto may_have_it = [&](const DeviceSnapshot& device) {
+        return applies(rule, device.identity) && (device.state != DeviceState::active || device.readings[*sensor]);
+      };
+      if (!sensor || std::any_of(machine.devices.begin(), machine.devices.end(), may_have_it)) continue;
+      warnings.push_back(
+          {fmt::format("the alert '{}' names {}, which no GPU here gives", rule.text, info_of(*sensor).name),
+           "see warpglass devices --all for the sensors that there are"});
+    }
+  }
+  return warnings;
+}
+
 void IncidentFinder::add_findings(const DeviceHealth& health, Past& past, std::vector<Incident>& found) const {
   const std::set<std::string> earlier = std::exchange(past.unfit_causes, {});
   for (const HealthFinding& finding : health.findings) {
@@ -100,8 +127,7 @@ void IncidentFinder::add_faults(const DeviceSnapshot& device, const DeviceHealth
     counted = {counted.total + repeats_not_counted(fault, counted, device.faults), fault.time, fault.count};
     // The kernel's log also holds faults from before we started.
     if (fault.time < started_) continue;
-    const std::string cause =
-        std::string(name_of(fault.kind)) + (fault.code != 0 ? fmt::format("-{}", fault.code) : "");
+    const std::string cause = health::cause_of(fault);
     const auto finding = std::find_if(health.findings.begin(), health.findings.end(),
                                       [&](const HealthFinding& each) { return each.cause == cause; });
     const bool is_explained = finding != health.findings.end();

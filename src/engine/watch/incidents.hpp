@@ -12,6 +12,9 @@ namespace warpglass {
 // A rule about one device: its sensors, its identity and its health.
 Result<rules::Rule> parse_alert(std::string_view text);
 
+// A warning for each sensor that an alert names and that no device has, since the alert would keep quiet about it.
+std::vector<Error> blind_alerts(std::span<const rules::Rule> alerts, const MachineSnapshot& machine);
+
 // Something that is worth a recording and a call.
 struct Incident {
   ClockPair when;

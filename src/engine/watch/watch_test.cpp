@@ -184,6 +184,23 @@ TEST_F(Finding, TakesAFatalFaultAndItsFindingForOneIncident) {
   EXPECT_THAT(causes_after(1h), ElementsAre());
 }
 
+TEST_F(Finding, TakesAHangUnderItsFindingsNameAndAction) {
+  EXPECT_THAT(causes_after(1s), ElementsAre());
+  gpu.faults = {{.kind = FaultKind::hang, .time = time + 1ms}};
+  const MachineSnapshot machine{time + 1s, {gpu}};
+  const auto incidents = finder.find({machine.time}, machine, HealthJudge{}.judge(machine));
+  ASSERT_THAT(incidents, ElementsAre(testing::Field(&Incident::cause, "gpu-hang")));
+  EXPECT_THAT(incidents[0].action, HasSubstr("Restart the program"));
+}
+
+TEST_F(Finding, WarnsOfAnAlertOnASensorThatNoGpuHas) {
+  const std::vector alerts{must(parse_alert("fan_rpm < 100 or temperature_celsius > 70 or score < 0.5"))};
+  EXPECT_THAT(blind_alerts(alerts, {time, {gpu}}),
+              ElementsAre(testing::Field(&Error::message, HasSubstr("names fan_rpm,"))));
+  gpu.state = DeviceState::asleep;
+  EXPECT_THAT(blind_alerts(alerts, {time, {gpu}}), testing::IsEmpty());
+}
+
 TEST_F(Finding, LeavesTheCpuOutOfAlertsThatDoNotNameAKind) {
   gpu = gpu_at(90);
   gpu.identity.kind = DeviceKind::cpu;

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "base/iso_time.hpp"
 #include "base/json_writer.hpp"
 #include "base/proc.hpp"
 #include "base/text.hpp"
 #include "engine/inputs.hpp"
-#include "engine/watch/incident_folder.hpp"
 #include "net/http_client.hpp"
 #include "report/pictures.hpp"
 
@@ -34,8 +34,12 @@ std::string picture_of(const Incident& incident, const std::string& path) {
   if (path.empty()) return {};
   const auto recording = open_inputs({path});
   if (!recording) return {};
-  const SeriesSelection selection{.names = sensors_in(incident.rule, recording->catalog()),
-                                  .device = incident.device.index,
+  const Catalog& catalog = recording->catalog();
+  // In a recording no two devices share an index, as a board and its MIG instances do.
+  const DeviceId device = catalog.devices.find([&](const Device& each) { return each.uuid == incident.device.uuid; });
+  if (!is_set(device)) return {};
+  const SeriesSelection selection{.names = sensors_in(incident.rule, catalog),
+                                  .device = catalog.devices[device].index,
                                   .clocks = incident.when,
                                   .title = host_name() + ", " + headline_of(incident),
                                   .moment = incident.when.time};
@@ -50,7 +54,7 @@ std::string body_of(const Incident& incident, const std::string& recording) {
   json.object([&] {
     // Chat services show this member, and ignore the others.
     json.field("text",
-               printable(trimmed(fmt::format("{}, {} {}", host_name(), headline_of(incident), incident.action))));
+               printable(trimmed(fmt::format("{}, {}. {}", host_name(), headline_of(incident), incident.action))));
     json.field("time", iso_time(incident.when.wall));
     json.field("host", host_name());
     json.object("device", [&] {

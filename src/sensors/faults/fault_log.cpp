@@ -93,6 +93,10 @@ Result<MachineSnapshot> SavedLog::finish() {
   faults_.add(reader_.take());
   if (reader_.lines() == 0) return Error{"the kernel log is empty", "dmesg may need root: sudo dmesg > FILE"};
   MachineSnapshot machine;
+  if (!reader_.has_met_a_driver() && faults_.devices().empty()) {
+    machine.notices.push_back({"no line of it comes from a GPU's driver, so it may not be the whole kernel log",
+                               "save one as root, with dmesg or journalctl -k"});
+  }
   for (DeviceIdentity& identity : faults_.devices()) {
     identity.index = kNoIndex;
     if (const std::string uuid = reader_.uuid_at(identity.pci_address); !uuid.empty()) identity.uuid = uuid;

@@ -140,6 +140,8 @@ std::optional<LoggedFault> KernelLogReader::read_nvidia(std::string_view message
 void KernelLogReader::read_line(std::string_view line) {
   if (line.empty()) return;
   ++lines_;
+  for (const std::string_view name : {"NVRM", "nvidia", "amdgpu", "[drm]"})
+    has_met_a_driver_ = has_met_a_driver_ || contains(line, name);
   std::optional<LoggedFault> fault;
   if (Cursor cursor{line}; cursor.skip_past("NVRM:")) {
     fault = read_nvidia(cursor.rest());

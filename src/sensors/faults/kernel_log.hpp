@@ -35,6 +35,7 @@ class KernelLogReader {
   LogNews take() { return std::exchange(news_, {}); }
 
   std::int64_t lines() const { return lines_; }
+  bool has_met_a_driver() const { return has_met_a_driver_; }
   // Empty unless the log has said.
   std::string uuid_at(const std::string& pci_address) const;
 
@@ -46,6 +47,7 @@ class KernelLogReader {
   std::string line_;
   bool is_in_colour_code_ = false;
   std::int64_t lines_ = 0;
+  bool has_met_a_driver_ = false;
   std::string doubted_address_;  // from the first of the three lines that tell of a GPU off the bus
   std::int64_t doubted_line_ = 0;
   std::map<std::string, std::string> uuids_;

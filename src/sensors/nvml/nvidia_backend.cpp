@@ -36,9 +36,9 @@ DeviceIdentity unnamed_gpu(std::int64_t index) {
 }
 
 // From sysfs alone, and without their names, which take a while to look up.
-std::vector<DeviceIdentity> gpus_on_bus(const Sysroot& root) {
+std::vector<DeviceIdentity> gpus_at(const std::vector<std::string>& addresses) {
   std::vector<DeviceIdentity> gpus;
-  for (const std::string& address : bound_addresses(root)) {
+  for (const std::string& address : addresses) {
     DeviceIdentity& gpu = gpus.emplace_back(unnamed_gpu(std::ssize(gpus)));
     gpu.pci_address = address;
     gpu.uuid = uuid_from_address(address);
@@ -46,9 +46,10 @@ std::vector<DeviceIdentity> gpus_on_bus(const Sysroot& root) {
   return gpus;
 }
 
-Survey unreadable_gpus(const Sysroot& root, DeviceState state, const Error& why) {
+Survey unreadable_gpus(const Sysroot& root, const std::vector<std::string>& addresses, DeviceState state,
+                       const Error& why) {
   Survey survey;
-  for (DeviceIdentity& gpu : gpus_on_bus(root)) {
+  for (DeviceIdentity& gpu : gpus_at(addresses)) {
     const std::string events = attribute_text(pci_folder(root, gpu.pci_address) + "/uevent");
     if (const std::string_view id = value_after(events, "PCI_ID="); !id.empty()) gpu.name = pci_name(id);
     survey.devices.push_back(unreadable_device(std::move(gpu), state, why));
@@ -98,12 +99,18 @@ Survey without_nvml(const Sysroot& root, const Error& why) {
   if (tegra_load_file(root)) return {{as_tegra({unnamed_gpu(0)}, root)}};
   // Only a library that is there and fails has a fix to offer. A container may see GPUs that are not meant for it.
   if (why.fix.empty()) {
-    return unreadable_gpus(root, DeviceState::unreachable,
+    return unreadable_gpus(root, bound_addresses(root), DeviceState::unreachable,
                            {"NVIDIA's management library is not here",
                             "install the driver's libnvidia-ml; in a container, pass --gpus all"});
   }
   const Error failure = why.while_doing("NVML did not start");
-  Survey survey = unreadable_gpus(root, DeviceState::failing, failure);
+  // After an update of the kernel, the module may be missing. A card that another driver holds is not meant for us.
+  std::vector<std::string> addresses;
+  for (const NvidiaCard& card : nvidia_cards(root)) {
+    if (card.driver.empty()) addresses.push_back(card.address);
+  }
+  if (auto bound = bound_addresses(root); !bound.empty()) addresses = std::move(bound);
+  Survey survey = unreadable_gpus(root, addresses, DeviceState::failing, failure);
   survey.notices.push_back(failure);
   return survey;
 }
@@ -125,6 +132,16 @@ FoundDevice nvidia_device(const Gpu& gpu, const Sysroot& root) {
   return tegra_load_file(root) && gpu.index == 0 ? as_tegra(std::move(device), root) : device;
 }
 
+std::vector<NvidiaCard> nvidia_cards(const Sysroot& root) {
+  std::vector<NvidiaCard> cards;
+  for (const std::string& address : list_directory(pci_folder(root, ""))) {
+    const std::string folder = pci_folder(root, address);
+    if (attribute_text(folder + "/vendor") == "0x10de" && attribute_text(folder + "/class").starts_with("0x03"))
+      cards.push_back({address, std::string(value_after(attribute_text(folder + "/uevent"), "DRIVER="))});
+  }
+  return cards;
+}
+
 bool nvidia_gpus_sleep(const Sysroot& root) {
   const auto addresses = bound_addresses(root);
   const auto sleeps = [&](const std::string& address) { return is_asleep(pci_folder(root, address)); };
@@ -132,7 +149,7 @@ bool nvidia_gpus_sleep(const Sysroot& root) {
 }
 
 Survey NvidiaBackend::survey() {
-  if (nvidia_gpus_sleep(root_)) return unreadable_gpus(root_, DeviceState::asleep, {});
+  if (nvidia_gpus_sleep(root_)) return unreadable_gpus(root_, bound_addresses(root_), DeviceState::asleep, {});
   if (!api_) {
     const auto started = nvml::start();
     if (!started) return without_nvml(root_, started.error());
@@ -141,7 +158,7 @@ Survey NvidiaBackend::survey() {
   unsigned count = 0;
   if (const int code = api_->device_count(&count))
     return without_nvml(root_, {nvml::explain(code), "see whether nvidia-smi answers"});
-  return survey_boards(count, gpus_on_bus(root_));
+  return survey_boards(count, gpus_at(bound_addresses(root_)));
 }
 
 // Each board is opened on a thread of its own, so that one that hangs holds up no other.

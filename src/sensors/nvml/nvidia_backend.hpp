@@ -28,6 +28,13 @@ class NvidiaBackend {
   std::map<unsigned, std::future<Board>> opening_;
 };
 
+struct NvidiaCard {
+  std::string address;
+  std::string driver;  // that holds it, if any
+};
+// The display and compute devices on the bus.
+std::vector<NvidiaCard> nvidia_cards(const Sysroot& root);
+
 // Whether there are NVIDIA GPUs and all are suspended.
 bool nvidia_gpus_sleep(const Sysroot& root);
 

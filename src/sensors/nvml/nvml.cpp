@@ -6,7 +6,7 @@ namespace {
 std::string fix_for_start(int code) {
   switch (code) {
     case kDriverNotLoaded:
-      return "sudo modprobe nvidia; in a container, pass --gpus all";
+      return "sudo modprobe nvidia, and after an update of the kernel see dkms status; in a container, pass --gpus all";
     case kVersionMismatch:
       return "the driver was updated since it was loaded: reboot";
     case kNoPermission:

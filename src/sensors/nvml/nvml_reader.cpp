@@ -69,7 +69,9 @@ class NvmlReader : public DeviceReader {
       if (!round.wants(gauge.sensor, gauge.sensor == Sensor::energy ? round.interest().energy_period : gauge.period))
         continue;
       GaugeState& state = states_[index_of(gauge.sensor)];
-      const bool is_settled = state.last_absence == Absent::unsupported || state.last_absence == Absent::old_driver;
+      // Not for ever: a GPU that leaves MIG mode gets its utilisation and its remap counts back.
+      const bool is_settled = (state.last_absence == Absent::unsupported || state.last_absence == Absent::old_driver) &&
+                              !round.is_due(kRarePeriod);
       Answer answer = state.last_absence;
       if (!is_settled && state.breaker.allows(round.time)) {
         answer = gauge.read(gpu_);
