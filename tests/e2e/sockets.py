@@ -50,7 +50,7 @@ class WebSocket:
     def __init__(self, url: str, **headers: str) -> None:
         parts = urlsplit(url)
         self.socket = socket.create_connection((parts.hostname, parts.port or 80), PATIENCE)
-        self.stream = self.socket.makefile("rb", 1 << 20)
+        self.stream = self.socket.makefile("rb")
         headers = {
             "Host": parts.netloc,
             "Upgrade": "websocket",
