@@ -29,6 +29,7 @@ Result<TimeRange> window_of(const AnalysisOptions& options, Time origin) {
 // Ranks wait in collectives for the slowest, so that is the one with the least communication to show.
 const DeviceTotals* device_to_judge(const Totals& totals) {
   const auto activity = [&](const DeviceTotals& device) {
+    if (is_host_processor(device.device)) return -1.0;
     const SeriesTotals* busy = find_reading(totals.sources, device.id, Sensor::busy);
     return device.extent ? seconds(device.time.compute) : busy ? busy->mean.value_or(0) : 0;
   };
@@ -40,11 +41,11 @@ const DeviceTotals* device_to_judge(const Totals& totals) {
   };
   const auto best = std::max_element(totals.devices.begin(), totals.devices.end(),
                                      [&](const DeviceTotals& a, const DeviceTotals& b) { return claim(a) < claim(b); });
-  return best == totals.devices.end() ? nullptr : &*best;
+  return best == totals.devices.end() || is_host_processor(best->device) ? nullptr : &*best;
 }
 
-SteadyPart steady_part(const std::optional<Steps>& steps, TimeRange whole) {
-  if (!steps) return {.range = whole, .counted = Intervals{{whole}}};
+SteadyPart steady_part(const std::optional<Steps>& steps, TimeRange whole, Duration stack_period) {
+  if (!steps) return {.range = whole, .counted = Intervals{{whole}}, .stack_period = stack_period};
   std::vector<TimeRange> counted;
   counted.reserve(steps->counted.size());
   for (const Step& step : steps->counted) counted.push_back(step.range);
@@ -52,7 +53,8 @@ SteadyPart steady_part(const std::optional<Steps>& steps, TimeRange whole) {
           .counted = Intervals{std::move(counted)},
           .stalled = steps->stalls ? steps->stalls->steps : Intervals{},
           .step = steps->times.median,
-          .kernels_in_step = steps->kinds.empty() ? 0 : steps->kinds.front().kernels};
+          .kernels_in_step = steps->kinds.empty() ? 0 : steps->kinds.front().kernels,
+          .stack_period = stack_period};
 }
 
 void account_for_judged(Facts& facts, const DeviceTotals& device) {
@@ -98,7 +100,7 @@ class Gathering {
 
  private:
   Status find_steps() {
-    auto waits = find_request_waits(reader_, *device_, window_);
+    auto waits = find_request_waits(reader_, *device_, window_, facts_.totals.stack_period);
     if (!waits) return waits.error();
     waits_ = std::move(*waits);
     auto cut = cut_steps(reader_, words_, facts_.totals, *device_, waits_, window_);
@@ -109,7 +111,8 @@ class Gathering {
 
   Status follow_run() {
     const TimeRange all = facts_.totals.extent.value_or(window_);
-    const SteadyPart steady = steady_part(facts_.steps, device_ ? device_->extent.value_or(all) : all);
+    const SteadyPart steady =
+        steady_part(facts_.steps, device_ ? device_->extent.value_or(all) : all, facts_.totals.stack_period);
     if (device_) facts_.judged = {.device = device_->id, .range = steady.range};
     RunFold fold{words_, places_, facts_.totals, steady, device_ ? device_->id : DeviceId{}, waits_, on_idle_};
     const Query query{.range = window_};

@@ -57,7 +57,7 @@ Caveat sampled_windows(const DeviceTotals& device, bool was_held) {
   }
   return {CaveatKind::sampled_windows, std::ssize(device.coverage.blind.ranges()),
           fmt::format("{} was traced for {} of the run, and every count and total is of that part. Scaled to the whole "
-                      "run, an estimate: {} kernels and {} of work.",
+                      "run, an estimate: {} kernels and {} of work, or more if the program ran faster untraced.",
                       label_of(device), format_percent(traced), format_count(device.scaled_kernels()),
                       format_duration(device.scaled_busy()))};
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analysis/median.hpp"
+#include "analysis/totals/readings.hpp"
 #include "base/function_ref.hpp"
 
 namespace warpglass {
@@ -35,7 +36,7 @@ Status for_each_interval(const Reader& reader, SeriesId series, TimeRange range,
       if (!before || point.value < before->value) return;
       point.value = (point.value - before->value) / seconds(point.time - before->time);
     }
-    if (!std::isfinite(point.value) || (last && point.time <= last->time)) return;
+    if (!is_reading(point.value) || (last && point.time <= last->time)) return;
     if (last) visit(*last, point);
     last = point;
   });

@@ -29,6 +29,11 @@ struct HotPlace {
   double share = 0;  // of the samples with a frame of the user's
 };
 
+struct StartUpCall {
+  std::string name;
+  Duration duration{};
+};
+
 // The summary that findings are drawn from. Its size does not depend on the length of the run.
 struct Facts {
   Time origin;                      // the start of the recording
@@ -48,6 +53,7 @@ struct Facts {
   Endings endings;
   std::optional<Time> first_call;
   Duration loading{};  // in calls that load or compile code, before the steady part
+  StartUpCall longest_start_up_call;
   Duration awaiting_first_request{};
   std::map<std::string, CodeLine, std::less<>> launch_places;  // by kernel
   std::optional<HotPlace> hot_place;

@@ -56,6 +56,9 @@ struct CodeLine {
   std::string function;
 };
 
+// A smaller gain is not worth a finding.
+inline constexpr double kLeastSpeedup = 1.1;
+
 struct Finding {
   Cause cause{};
   std::optional<double> speedup;  // of the whole step; empty for a risk or a failure

@@ -4,6 +4,7 @@
 
 #include "analysis/allocation_stacks.hpp"
 #include "analysis/idle/ledger.hpp"
+#include "analysis/totals/readings.hpp"
 
 namespace warpglass {
 namespace {
@@ -105,7 +106,7 @@ Result<Levels> sensed_levels(const Reader& reader, DeviceId device, const std::v
   bool is_first = true;
   const Status status = for_each_row(reader.samples({.range = range, .series = {used}}), [&](const Sample& sample) {
     for (const SeriesValue& reading : sample.values) {
-      if (reading.series != used || !std::isfinite(reading.value)) continue;
+      if (reading.series != used || !is_reading(reading.value)) continue;
       levels.set(std::exchange(is_first, false) ? Time::min() : sample.start, reading.value);
     }
   });

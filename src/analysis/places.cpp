@@ -64,9 +64,11 @@ bool is_users_file(std::string_view file) {
     return false;
   if (starts_with_any(file, {"/usr/lib", "/usr/include", "/lib/", "/lib64/", "/usr/local/lib", "/opt/rocm"}) ||
       contains_any(file, {"site-packages", "dist-packages", "/lib/python", "/include/c++/", "/usr/local/cuda",
-                          "sysdeps/", "nptl/", "csu/", "torchinductor_"})) {
+                          "torchinductor_"})) {
     return false;
   }
+  const bool is_glibcs = contains_any(fmt::format("/{}", file), {"/sysdeps/", "/nptl/", "/csu/"});
+  if (is_glibcs && !file.ends_with(".py")) return false;
   if (is_runtime_binary(base_name(file))) return false;
   return !contains(kLibraryRoots, fmt::format(" {} ", file.substr(0, file.find('/'))));
 }

@@ -83,6 +83,8 @@ void RunFold::add_call(const Span& span) {
                       sites_.of_call(span),     words_.role_of(span)};
   if (!first_call_) first_call_ = span.start;
   if (call.role == CallRole::load && span.start < steady_.range.start) add_saturating(loading_, span.duration);
+  if (span.end() <= steady_.range.start && span.duration > longest_start_up_call_.duration)
+    longest_start_up_call_ = span;
   if (queues_work(call.role) || call.role == CallRole::other) launches_.put(span.link, call);
   for (IdleFold* idle : fed_by_[index_of(span.track)]) idle->add_call(call);
   endings_.add_call(call, span.status);
@@ -129,6 +131,8 @@ void RunFold::finish(Facts& facts) {
   facts.endings = endings_.finish();
   facts.first_call = first_call_;
   facts.loading = loading_;
+  facts.longest_start_up_call = {std::string(words_.catalog().text(longest_start_up_call_.name)),
+                                 longest_start_up_call_.duration};
   for (const auto& [name, place] : launch_places_) {
     facts.launch_places.emplace(words_.catalog().text(name), places_.line(place).value_or(CodeLine{}));
   }

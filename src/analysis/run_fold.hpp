@@ -43,6 +43,7 @@ class RunFold {
   std::map<PlaceId, std::int64_t> running_at_;
   std::optional<Time> first_call_;
   Duration loading_{};
+  Span longest_start_up_call_;
 };
 
 }  // namespace warpglass

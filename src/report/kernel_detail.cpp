@@ -19,7 +19,6 @@ constexpr std::size_t kShapesInText = 8;
 constexpr std::size_t kShapesInDetailJson = 1000;
 constexpr std::size_t kKernelsWithCommands = 100;
 constexpr std::size_t kLongestDetailName = 1000;
-constexpr double kSectorBytes = 32;
 
 std::string_view program_of(const Analysis& analysis) {
   // An imported trace has only the name of the program.
@@ -75,7 +74,7 @@ void write_shapes(Page& page, const Kernel& kernel, const Device& device) {
                    {"Mean"},
                    {"Registers"},
                    {"Shared"},
-                   {"Most occupancy"},
+                   {"Occupancy limit"},
                    {"Blocks/SM", TextColumn::extra},
                    {"Waves", TextColumn::extra}}};
   std::int64_t local_bytes = 0;
@@ -83,10 +82,11 @@ void write_shapes(Page& page, const Kernel& kernel, const Device& device) {
     if (table.rows.size() < kShapesInText) table.rows.push_back(shape_row(launches, device.limits));
     if (launches.shape) local_bytes = std::max(local_bytes, launches.shape->local_bytes);
   }
-  page.labelled("Spills", local_bytes > 0 ? fmt::format("{} of local memory for each thread, for spilled registers or "
-                                                        "indexed arrays",
-                                                        format_bytes(local_bytes))
-                                          : "no local memory was recorded");
+  if (local_bytes > 0) {
+    page.labelled("Spills", format_bytes(local_bytes) +
+                                " of local memory for each thread, for spilled registers or indexed arrays");
+  }
+  table.drop_unknown_columns();
   page.gap();
   page.table(std::move(table));
   if (kernel.launches.size() <= kShapesInText) return;
@@ -136,7 +136,7 @@ void write_counters(Page& page, const Kernel& kernel, bool device_has_counters) 
   } else if (counters.more_launches) {
     page.labelled("Sampling", "enough launches: tensor, DRAM and occupancy are within 2 points, where sampled");
   } else if (device_has_counters) {
-    page.labelled("Sampling", "more launches will not do: raise --counter-rate, or run the kernel alone in a loop");
+    page.labelled("Sampling", "for surer counters, raise --counter-rate, or run the kernel alone in a loop");
   }
   const double each = seconds(kernel.durations.mean);
   const std::optional<double> sectors = counters.value(Rate::l1_sectors);
@@ -155,7 +155,7 @@ std::string describe(const Peak& peak, std::string_view unit) {
 }
 
 void write_roofline(Page& page, const Kernel& kernel, const Peaks& peaks) {
-  if (!kernel.roofline) return page.labelled("Roofline", "it takes counters, or the shapes of a matrix product");
+  if (!kernel.roofline) return page.labelled("Roofline", "none: it needs counters, or the shapes of a matrix product");
   const Roofline& roofline = *kernel.roofline;
   const auto share = [](std::optional<double> part) { return part ? fmt::format("{:.0f}%", *part * 100) : "n/a"; };
   page.labelled("Roofline",
@@ -191,6 +191,9 @@ void write_detail(Page& page, const Analysis& analysis, const Kernel& kernel) {
   }
   if (const std::optional<Diagnosis> diagnosis = diagnosis_of(facts, kernel)) {
     page.labelled("Fault", fmt::format("{}: it {}", name_of(diagnosis->cause), diagnosis->fault), Tone::warning);
+    std::string_view label = "Evidence";
+    for (const std::string& evidence : diagnosis->evidence) page.labelled(std::exchange(label, ""), evidence);
+    page.labelled("Gain", fmt::format("this kernel could be about {} as fast", format_times(diagnosis->gain)));
     page.labelled("Try", diagnosis->advice);
   }
   write_times(page, kernel);

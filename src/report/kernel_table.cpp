@@ -81,26 +81,23 @@ void write_brief_table(Page& page, std::span<const Kernel> kernels, Duration all
 
 // A column for each thing that is known of some kernel.
 void write_use(Page& page, std::span<const Kernel> kernels) {
-  TextTable table{{{"Kernel", TextColumn::text}}};
-  for (const Kernel& kernel : kernels) table.rows.push_back({name_cell(kernel)});
-  const auto add_column = [&](TextColumn column, const auto& cell_of) {
-    const auto is_known = [&](const Kernel& kernel) { return cell_of(kernel) != kNotAvailable; };
-    if (std::none_of(kernels.begin(), kernels.end(), is_known)) return;
-    table.columns.push_back(std::move(column));
-    for (std::size_t row = 0; row < kernels.size(); ++row) table.rows[row].push_back(cell_of(kernels[row]));
-  };
-  const auto rate = [](Rate which) { return [which](const Kernel& kernel) { return rate_cell(kernel, which); }; };
-  add_column({"Bound by"}, bound_cell);
-  add_column({"Tensor"}, rate(Rate::tensor_active));
-  add_column({"DRAM"}, rate(Rate::dram));
-  add_column({"Most occupancy", TextColumn::extra},
-             [](const Kernel& kernel) { return format_occupancy(kernel.launches.front().occupancy); });
-  add_column({"Achieved", TextColumn::extra}, rate(Rate::occupancy));
-  add_column({"Threads/warp", TextColumn::extra}, rate(Rate::threads_per_warp));
-  add_column({"FLOP/s", TextColumn::extra}, [](const Kernel& kernel) {
-    return kernel.work ? format_si(kernel.work->flops / seconds(kernel.work->time), "") : std::string{kNotAvailable};
-  });
-  if (table.columns.size() == 1) return;
+  TextTable table{{{"Kernel", TextColumn::text},
+                   {"Bound by"},
+                   {"Tensor"},
+                   {"DRAM"},
+                   {"Occupancy limit", TextColumn::extra},
+                   {"Achieved", TextColumn::extra},
+                   {"Threads/warp", TextColumn::extra},
+                   {"FLOP/s", TextColumn::extra}}};
+  for (const Kernel& kernel : kernels) {
+    table.rows.push_back(
+        {name_cell(kernel), bound_cell(kernel), rate_cell(kernel, Rate::tensor_active), rate_cell(kernel, Rate::dram),
+         format_occupancy(kernel.launches.front().occupancy), rate_cell(kernel, Rate::occupancy),
+         rate_cell(kernel, Rate::threads_per_warp),
+         kernel.work ? format_si(kernel.work->flops / seconds(kernel.work->time), "") : std::string{kNotAvailable}});
+  }
+  table.drop_unknown_columns();
+  if (table.columns.size() <= 1) return;
   page.heading("How the top kernels use the GPU");
   page.table(std::move(table));
   if (std::any_of(kernels.begin(), kernels.end(),

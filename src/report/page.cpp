@@ -16,8 +16,9 @@ constexpr std::size_t kWidestProse = 120;
 constexpr std::size_t kIndent = 2;
 constexpr std::size_t kColumnGap = 2;
 constexpr std::size_t kLabelWidth = 10;
-// Text is cut to the first of these before extra columns go, and to the second after.
+// Text is cut to the larger of the first two before extra columns go, and to the third after.
 constexpr std::size_t kComfortableText = 36;
+constexpr std::size_t kComfortablePercent = 45;  // of the page
 constexpr std::size_t kNarrowestText = 12;
 
 using Widths = std::vector<std::size_t>;  // 0 for a column that is left out
@@ -49,8 +50,9 @@ Widths widths_to_fit(const TextTable& table, std::size_t page) {
       widths[column] = std::max(widths[column], text_width(row[column]));
     }
   }
+  const std::size_t comfortable = std::max(kComfortableText, page * kComfortablePercent / 100);
   for (std::size_t column = widths.size(); column-- > 0;) {
-    if (line_width(with_text_cut(table, widths, page, kComfortableText)) <= page) break;
+    if (line_width(with_text_cut(table, widths, page, comfortable)) <= page) break;
     if (table.columns[column].kind == TextColumn::extra) widths[column] = 0;
   }
   return with_text_cut(table, widths, page, kNarrowestText);
@@ -90,6 +92,14 @@ std::vector<std::string> words_of(std::string_view text) {
 }
 
 }  // namespace
+
+void TextTable::drop_unknown_columns() {
+  for (std::ptrdiff_t column = std::ssize(columns); column-- > 0;) {
+    if (std::any_of(rows.begin(), rows.end(), [&](const auto& row) { return row[column] != kNotAvailable; })) continue;
+    columns.erase(columns.begin() + column);
+    for (auto& row : rows) row.erase(row.begin() + column);
+  }
+}
 
 Page::Page(const TextOptions& options) : options_(options) {
   options_.width = std::max(options_.width, kNarrowestPage);

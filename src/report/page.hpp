@@ -28,6 +28,9 @@ struct TextColumn {
 struct TextTable {
   std::vector<TextColumn> columns;
   std::vector<std::vector<std::string>> rows;  // a cell for each column
+
+  // Those whose every cell is n/a.
+  void drop_unknown_columns();
 };
 
 enum class Tone : std::uint8_t { plain, strong, faint, warning };

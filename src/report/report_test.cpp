@@ -94,6 +94,22 @@ TEST_F(ReportTest, TheJsonKeepsItsContract) {
   EXPECT_EQ(report.at_pointer("/loss/truncated"), false);
 }
 
+TEST_F(ReportTest, ReadingsThatNoDeviceCouldGiveAreLeftOut) {
+  for (const double value : {1e308, 1e308, 1e30}) {
+    program.work(1s);
+    program.read(program.host_time(), {{Sensor::power, value}, {Sensor::busy, value}});
+  }
+  EXPECT_THAT(text(), testing::ContainsRegex("Power +1e\\+30 W"));
+  EXPECT_THAT(text(), Not(testing::ContainsRegex("\\b(nan|inf)\\b")));
+}
+
+TEST_F(ReportTest, OfTooManyRangesThoseWithTheMostTimeAreShown) {
+  for (int range = 1; range <= 40; ++range)
+    program.within(SpanKind::range, "block_" + std::to_string(range), [&] { program.work(1ms * range); });
+  EXPECT_THAT(text(), testing::AllOf(HasSubstr("block_40 "), HasSubstr("block_11 "), Not(HasSubstr("block_10 ")),
+                                     Not(HasSubstr("GPU time"))));
+}
+
 void expect_documented(const boost::json::value& value, const std::string& manual) {
   if (const auto* items = value.if_array()) {
     for (const auto& item : *items) expect_documented(item, manual);

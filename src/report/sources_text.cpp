@@ -12,15 +12,16 @@ namespace warpglass {
 namespace {
 
 constexpr std::size_t kMostProcesses = 16;
-constexpr double kMostBytes = 1e18;
+constexpr double kLargestPlainQuantity = 1e18;
 constexpr double kNegligibleCost = 0.001;
 constexpr double kNotableMaskShare = 0.005;
 
 std::string quantity(const Series& series, double value) {
   const std::string per = series.kind == SeriesKind::gauge ? "" : "/s";
+  if (std::abs(value) >= kLargestPlainQuantity) return fmt::format("{:.3g} {}", value, series.unit + per);
   if (series.unit == "%") return format_percent(value / 100);
   if (series.unit == "C" || series.unit == "MHz") return fmt::format("{:.0f} {}", value, series.unit);
-  if (series.unit == "B" && per.empty() && std::abs(value) < kMostBytes) return format_bytes(std::llround(value));
+  if (series.unit == "B" && per.empty()) return format_bytes(std::llround(value));
   return format_si(value, series.unit + per);
 }
 
@@ -50,10 +51,12 @@ void write_energy(Page& page, const Energy& energy) {
 void write_source_readings(Page& page, const SourceTotals& source, const Totals& totals) {
   TextTable table{{{"Reading", TextColumn::text}, {"Mean"}, {"Min"}, {"Max"}}};
   const bool is_logged = is_training(source.source);
+  const DeviceTotals* device = totals.device(source.source.device);
+  const bool is_of_cpu = device && is_host_processor(device->device);
   for (const SeriesTotals& series : source.series) {
     if (!series.mean || series.sensor == Sensor::energy) continue;
     if (is_logged && series.series.name.starts_with(kLayerSeriesPrefix)) continue;
-    auto& row = table.rows.emplace_back(1, label_of(series));
+    auto& row = table.rows.emplace_back(1, is_of_cpu && series.sensor == Sensor::busy ? "Busy" : label_of(series));
     for (const auto& value : {series.mean, series.min, series.max})
       row.push_back(is_logged ? fmt::format("{:.5g}", value.value_or(0)) : quantity(series.series, value.value_or(0)));
   }

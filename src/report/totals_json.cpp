@@ -84,6 +84,8 @@ void write_range(JsonWriter& json, const RangeTotals& range) {
   json.field("depth", range.depth);
   json.field("count", range.count);
   json.field("total_us", range.total);
+  json.field("median_us", range.times.median);
+  json.field("max_us", range.times.max);
   json.field("self_us", range.self);
   json.field("device_us", range.device);
 }

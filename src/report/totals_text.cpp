@@ -37,6 +37,17 @@ std::size_t depth_to_show(const std::vector<RangeTotals>& ranges) {
   return depth;
 }
 
+// Where even the outermost ranges are too many, those with less time than this are left out.
+Duration least_time_to_show(const std::vector<RangeTotals>& ranges) {
+  std::vector<Duration> times;
+  for (const RangeTotals& range : ranges) {
+    if (range.depth == 0) times.push_back(std::max(range.total, range.device));
+  }
+  if (times.size() <= kMostRanges) return {};
+  std::sort(times.rbegin(), times.rend());
+  return times[kMostRanges - 1];
+}
+
 }  // namespace
 
 void write_time_accounts(Page& page, const Totals& totals) {
@@ -120,14 +131,20 @@ void write_memory(Page& page, const Totals& totals) {
 void write_ranges(Page& page, const Totals& totals) {
   if (totals.ranges.empty()) return;
   const std::size_t depth = depth_to_show(totals.ranges);
+  const Duration least = least_time_to_show(totals.ranges);
+  const bool has_work = std::any_of(totals.devices.begin(), totals.devices.end(),
+                                    [](const DeviceTotals& device) { return device.extent.has_value(); });
   TextTable table{
       {{"Range", TextColumn::text}, {"Count"}, {"Host time"}, {"Mean"}, {"Self", TextColumn::extra}, {"GPU time"}}};
   for (const RangeTotals& range : totals.ranges) {
-    if (range.depth > depth || table.rows.size() == kMostRanges) continue;
+    if (range.depth > depth || std::max(range.total, range.device) < least || table.rows.size() == kMostRanges)
+      continue;
     table.rows.push_back({std::string(2 * range.depth, ' ') + range.name, format_count(range.count),
                           format_duration(range.total), format_duration(range.total / range.count),
-                          format_duration(range.self), format_duration(range.device)});
+                          format_duration(range.self),
+                          has_work ? format_duration(range.device) : std::string(kNotAvailable)});
   }
+  table.drop_unknown_columns();
   const std::size_t shown = table.rows.size();
   page.heading("Ranges");
   page.table(std::move(table));

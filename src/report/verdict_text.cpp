@@ -48,6 +48,12 @@ std::string left_out(const Steps& steps) {
 
 void write_step_notes(Page& page, const Steps& steps, Time origin) {
   if (const std::string text = left_out(steps); !text.empty()) page.labelled("Left out", text);
+  if (steps.may_be_layers) {
+    page.labelled("Note",
+                  "if the program's step is several identical layers, this is one of them: mark each step with an NVTX "
+                  "range named step",
+                  Tone::faint);
+  }
   if (steps.change) {
     page.labelled(
         "Change",

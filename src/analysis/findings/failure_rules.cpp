@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analysis/call_errors.hpp"
 #include "analysis/findings/rules.hpp"
 #include "base/units.hpp"
 
@@ -14,52 +15,7 @@ constexpr int kStepsOfSilence = 10;
 constexpr std::size_t kMostListed = 8;
 constexpr std::size_t kFramesShown = 4;
 
-enum class Fault : std::uint8_t { harmless, memory, launch, access, code, other };
-
-struct KnownError {
-  std::int32_t status;
-  Fault fault;
-  std::string_view meaning;
-};
-
-// CUDA's runtime, its driver and HIP share these numbers. OpenCL's are the negative ones.
-constexpr auto kErrors = std::to_array<KnownError>({
-    {1, Fault::launch, "an invalid value"},
-    {2, Fault::memory, "out of memory"},
-    {4, Fault::harmless, "the driver is shutting down"},
-    {9, Fault::launch, "an invalid launch configuration"},
-    {35, Fault::other, "the driver is too old for this runtime"},
-    {98, Fault::code, "an invalid device function"},
-    {100, Fault::other, "no device"},
-    {209, Fault::code, "no kernel image for this device"},
-    {214, Fault::other, "an uncorrectable ECC error"},
-    {218, Fault::code, "invalid PTX"},
-    {222, Fault::code, "PTX that is too new for the driver"},
-    {600, Fault::harmless, "not ready"},
-    {700, Fault::access, "an illegal memory access"},
-    {701, Fault::launch, "too many resources for the launch"},
-    {702, Fault::other, "the kernel timed out"},
-    {704, Fault::harmless, "peer access is already enabled"},
-    {710, Fault::access, "an assertion on the device"},
-    {712, Fault::harmless, "the memory is already registered"},
-    {715, Fault::access, "an illegal instruction"},
-    {716, Fault::access, "a misaligned address"},
-    {719, Fault::access, "a kernel failed"},
-    {-4, Fault::memory, "out of memory"},
-    {-5, Fault::memory, "out of resources"},
-    {-6, Fault::memory, "out of host memory"},
-    {-11, Fault::code, "the program did not build"},
-    {-14, Fault::access, "an earlier command failed"},
-    {-30, Fault::launch, "an invalid value"},
-    {-38, Fault::launch, "an invalid buffer"},
-    {-52, Fault::launch, "a kernel argument is not set"},
-    {-54, Fault::launch, "an invalid work-group size"},
-    {-55, Fault::launch, "an invalid work-item size"},
-    {-61, Fault::memory, "an invalid buffer size"},
-    {-63, Fault::launch, "an invalid global size"},
-});
-
-// In the order of Fault.
+// In the order of CallFault.
 constexpr auto kAdvice = std::to_array<std::string_view>(
     {"",
      "Ask for less at once: a smaller batch, smaller types, or activation checkpointing. See the peak under Memory.",
@@ -68,12 +24,6 @@ constexpr auto kAdvice = std::to_array<std::string_view>(
      "The fault is in a kernel launched before this call. Find it with CUDA_LAUNCH_BLOCKING=1 or compute-sanitizer.",
      "Read the build log, and build the kernels for this device and its driver.",
      "Look the code up in the vendor's list of errors, and check the call's result in the program."});
-
-KnownError error_of(std::int32_t status) {
-  const auto known =
-      std::find_if(kErrors.begin(), kErrors.end(), [&](const KnownError& e) { return e.status == status; });
-  return known == kErrors.end() ? KnownError{status, Fault::other, ""} : *known;
-}
 
 bool ended_badly(const Facts& facts) {
   return std::any_of(facts.processes.begin(), facts.processes.end(),
@@ -88,15 +38,15 @@ bool ended_well(const Facts& facts) {
 // Frameworks probe: they try an allocation, a module or a query, and carry on when it fails. Work that was refused
 // is a failure however the run ends.
 bool matters(const FailedCall& failure, const Facts& facts) {
-  const Fault fault = error_of(failure.status).fault;
-  if (fault == Fault::harmless) return false;
-  if (fault == Fault::access || queues_work(failure.role) || failure.role == CallRole::wait) return true;
+  const CallFault fault = call_error(failure.status).fault;
+  if (fault == CallFault::harmless) return false;
+  if (fault == CallFault::access || queues_work(failure.role) || failure.role == CallRole::wait) return true;
   if (failure.role == CallRole::other || failure.role == CallRole::free || ended_well(facts)) return false;
-  return !failure.succeeded_later && (ended_badly(facts) || fault == Fault::memory);
+  return !failure.succeeded_later && (ended_badly(facts) || fault == CallFault::memory);
 }
 
 std::string what_failed(const FailedCall& failure) {
-  const std::string_view meaning = error_of(failure.status).meaning;
+  const std::string_view meaning = call_error(failure.status).meaning;
   if (meaning.empty()) return fmt::format("{} failed with error {}", failure.call, failure.status);
   return fmt::format("{} failed: {} (error {})", failure.call, meaning, failure.status);
 }
@@ -180,7 +130,7 @@ std::optional<Finding> failed_call(const Facts& facts) {
   for (std::size_t index = 1; index < std::min(failures.size(), kFramesShown); ++index) {
     finding.evidence.push_back("later, " + what_failed(failures[index]));
   }
-  finding.advice = kAdvice[static_cast<std::size_t>(error_of(first.status).fault)];
+  finding.advice = kAdvice[static_cast<std::size_t>(call_error(first.status).fault)];
   return finding;
 }
 

@@ -1,15 +1,11 @@
 #include "analysis/findings/findings.hpp"
 
-#include <fmt/core.h>
-
 #include "analysis/findings/rules.hpp"
 #include "analysis/kernels/kernel_findings.hpp"
-#include "base/units.hpp"
 
 namespace warpglass {
 namespace {
 
-// With fewer, and no steps, the gaps are a program setting itself up.
 constexpr std::int64_t kFewestKernelsForGaps = 10;
 constexpr Duration kShortestJudgedKernel = std::chrono::milliseconds{100};
 constexpr Duration kImminentExhaustion = std::chrono::hours{24};
@@ -17,8 +13,6 @@ constexpr Duration kImminentExhaustion = std::chrono::hours{24};
 constexpr double kWeightOfRisk = 1.3;
 constexpr double kWeightOfStartUp = 1.2;
 constexpr double kWeightOfRemoteRisk = 1;
-constexpr double kBusyWhenHealthy = 0.85;
-constexpr double kMostlyMovingData = 0.5;
 
 constexpr std::array kGapRules{host_stall, periodic_stall, launch_bound, blocking_sync, allocator_churn, small_copies};
 constexpr std::array kWorkRules{pageable_copy, no_overlap, page_migration, exposed_communication, straggler};
@@ -57,10 +51,6 @@ std::vector<Finding> judge_kernels(const Facts& facts, const Judged& judged) {
     if (place != facts.launch_places.end()) finding.where = place->second;
   }
   return findings;
-}
-
-bool has_gaps_to_judge(const Facts& facts, const DeviceTotals& device) {
-  return (facts.steps && facts.steps->count > 1) || device.operations() >= kFewestKernelsForGaps;
 }
 
 std::vector<Finding> traced_findings(const TracedRun& run) {
@@ -102,63 +92,23 @@ double weight_of(const Finding& finding, const Facts& facts) {
   if (finding.cause == Cause::failed_call) return std::numeric_limits<double>::infinity();
   if (finding.cause == Cause::hang) return std::numeric_limits<double>::max();
   if (finding.cause == Cause::power_oscillation) return kWeightOfRemoteRisk;
-  if (finding.cause == Cause::slow_start) return std::min(finding.speedup.value_or(1), kWeightOfStartUp);
+  if (finding.cause == Cause::slow_start && facts.steps) return std::min(finding.speedup.value_or(1), kWeightOfStartUp);
+  // Its speed-up is that of overlap alone, and sending less could gain far more.
+  if (finding.cause == Cause::exposed_communication && facts.judged) {
+    const double share = fraction(facts.judged->time.exposed_communication, facts.judged->wall());
+    if (share > kMostlyMovingData) return std::max(finding.speedup.value_or(1), 1 / (1 - kMostlyMovingData));
+  }
   if (finding.cause != Cause::memory_growth || !facts.growth) return finding.speedup.value_or(kLeastSpeedup);
   const auto left = facts.growth->time_to_exhaustion();
   if (!left) return kWeightOfRisk;
   return *left < kImminentExhaustion ? std::numeric_limits<float>::max() : kWeightOfRemoteRisk;
 }
 
-std::string untraced_verdict(const Facts& facts, Duration length) {
-  const auto busy = facts.judged ? sampled_busy_share(*facts.judged) : std::nullopt;
-  if (busy >= kBusyWhenHealthy) {
-    return fmt::format("The GPU was busy for {} of {}, and its samples show nothing wrong. No kernels were traced.",
-                       whole_percent(busy.value_or(0)), format_duration(length));
-  }
-  return fmt::format("No GPU work was recorded in {}.", format_duration(length));
-}
-
-std::string quiet_verdict(const TracedRun& run) {
-  const DeviceTotals& device = *run.facts.totals.device(run.judged.device);
-  const TimeAccount& time = run.judged.time;
-  if (device.incomplete)
-    return "This trace is incomplete: it lacks the kernels of its graph launches, so it cannot be judged.";
-  if (device.kernels == 0)
-    return fmt::format("The GPU ran no kernels, only {}.",
-                       count_of(device.operations(), "copy or set", "copies and sets"));
-  if (device.kernels == 1)
-    return fmt::format("The GPU ran one kernel, which took {}.",
-                       format_duration(run.facts.kernels.table.at(0).durations.total));
-  if (!has_gaps_to_judge(run.facts, device)) {
-    return fmt::format("The GPU ran {} kernels and was busy for {}, which is too little to judge.", device.kernels,
-                       format_duration(time.busy()));
-  }
-
-  for (const auto& [part, what] :
-       {std::pair{time.exposed_copy, "copies"}, {time.exposed_communication, "communication"}}) {
-    if (fraction(part, run.judged.wall()) <= kMostlyMovingData) continue;
-    return fmt::format(
-        "Moving data sets the pace: the GPU spent {} on {}, and only {} on compute. Send less, or less often.",
-        run.share(part), what, whole_percent(fraction(time.compute, run.judged.wall())));
-  }
-  const bool is_busy = fraction(time.busy(), run.judged.wall()) >= kBusyWhenHealthy;
-  std::string text =
-      fmt::format("{}: the GPU was busy for {}.", is_busy ? "This run is healthy" : "No single cause stands out",
-                  run.share(time.busy()));
-  if (run.judged.awaiting_requests > run.judged.wall() / 10) {
-    text += fmt::format(" That leaves out {} of waiting for requests.", format_duration(run.judged.awaiting_requests));
-  }
-  if (const Duration unexplained = run.idle(IdleCause::unexplained).time; unexplained > run.judged.wall() / 10) {
-    text += fmt::format(
-        " For {} its work was queued and did not run: another program may be using it, or the trace may lack some "
-        "work.",
-        whole_percent(fraction(unexplained, run.judged.wall())));
-  }
-  const auto ceiling = nearest_ceiling(run.facts.kernels, run.judged.device);
-  return ceiling ? text + " " + *ceiling : text;
-}
-
 }  // namespace
+
+bool has_gaps_to_judge(const Facts& facts, const DeviceTotals& device) {
+  return (facts.steps && facts.steps->count > 1) || device.operations() >= kFewestKernelsForGaps;
+}
 
 std::vector<Finding> findings_of(const Facts& facts) {
   const IdleFacts* idle = facts.judged ? facts.idle_on(facts.judged->device) : nullptr;
@@ -168,27 +118,6 @@ std::vector<Finding> findings_of(const Facts& facts) {
   std::stable_sort(findings.begin(), findings.end(),
                    [&](const Finding& a, const Finding& b) { return weight_of(a, facts) > weight_of(b, facts); });
   return findings;
-}
-
-std::string gain_of(const Facts& facts, const Finding& finding) {
-  if (!finding.speedup) return "";
-  const std::string times =
-      fmt::format("about {:.{}f} times faster", *finding.speedup, *finding.speedup < 9.95 ? 1 : 0);
-  if (finding.cause == Cause::slow_start) return fmt::format("Without it, this run would be {}.", times);
-  if (!facts.steps) return fmt::format("Fixing this would make it {}.", times);
-  return fmt::format("Fixing this would make it {}, at {} a step.", times,
-                     format_duration(scaled(facts.steps->times.mean, 1 / *finding.speedup)));
-}
-
-std::string verdict_of(const Facts& facts, const std::vector<Finding>& findings) {
-  if (!findings.empty()) {
-    const std::string gain = gain_of(facts, findings.front());
-    return findings.front().summary + (gain.empty() ? "" : " " + gain);
-  }
-  if (!facts.totals.extent)
-    return facts.window ? "Nothing was recorded in that part of the run." : "Nothing was recorded.";
-  const IdleFacts* idle = facts.judged ? facts.idle_on(facts.judged->device) : nullptr;
-  return idle ? quiet_verdict({facts, *idle}) : untraced_verdict(facts, facts.totals.extent->length());
 }
 
 }  // namespace warpglass

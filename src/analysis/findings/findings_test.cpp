@@ -1,9 +1,6 @@
-#include <boost/json.hpp>
+#include "analysis/findings/findings_test.hpp"
 
-#include <filesystem>
 #include <random>
-
-#include "analysis/simulation_test.hpp"
 
 namespace warpglass::test {
 namespace {
@@ -13,35 +10,6 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-
-constexpr int kSteps = 30;
-
-class FindingsTest : public SimulationTest {
- protected:
-  std::vector<std::string_view> causes() {
-    analysis = analysed();
-    expect_balanced_books(analysis);
-    std::vector<std::string_view> names;
-    for (const Finding& finding : analysis.findings) names.push_back(name_of(finding.cause));
-    return names;
-  }
-  const Finding& first() const { return analysis.findings.at(0); }
-  double speedup() const { return first().speedup.value_or(0); }
-  std::string place() const { return describe(first().where.value_or(CodeLine{})); }
-  StackId in(const char* function, int line) {
-    return program.stack({{"main", "/app/train.py", 7}, {function, "/app/train.py", line}});
-  }
-  void compute() {
-    program.kernel("encode", 5ms);
-    program.kernel("decode", 5ms);
-  }
-  void read_scalar() {
-    program.copy(kPinnedDownload, 4, 2us);
-    program.wait();
-  }
-
-  Analysis analysis;
-};
 
 TEST_F(FindingsTest, AHostStallNamesTheUsersFrameAndNotTheLibrarys) {
   const StackId stack =

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "analysis/findings/rules.hpp"
 #include "base/units.hpp"
 
@@ -13,6 +15,8 @@ constexpr Duration kDispatchInAGraph = std::chrono::nanoseconds{500};
 constexpr std::int64_t kLaunchesBetweenRareWaits = 20;
 constexpr double kMostUnseenWorkers = 4;
 constexpr int kMostComputeForIdle = 3;
+// Where nothing repeats, fewer are libraries that set themselves up.
+constexpr std::int64_t kFewestFreesForChurn = 10;
 
 bool is_mostly(Duration part, Duration whole) { return whole > Duration{} && part >= whole / 2; }
 
@@ -44,6 +48,16 @@ void add_host_evidence(const IdleShare& idle, Finding& finding) {
   } else if (!idle.state.empty()) {
     finding.evidence.push_back(fmt::format("its thread was {}, by the sampled stacks", idle.state));
   }
+}
+
+// The speed-up is that of the stall being gone. One thread that prefetches can hide only as much as the GPU works for.
+void add_limit_of_overlap(const TracedRun& run, Duration lost, Finding& finding) {
+  const double over_rest = fraction(lost, run.judged.wall() - lost);
+  if (!run.facts.steps || over_rest < kLeastSpeedup) return;
+  finding.evidence.push_back(fmt::format(
+      "it outlasts the rest of the step, so overlap alone gains at most {:.1f}x; the full gain takes {:.0f} workers or "
+      "more, or faster code",
+      fraction(run.judged.wall(), lost), std::ceil(over_rest)));
 }
 
 std::string stall_advice(const IdleShare& stall, bool is_loading_code) {
@@ -88,6 +102,7 @@ std::optional<Finding> host_stall(const TracedRun& run) {
   add_host_evidence(stall, *finding);
   if (run.facts.totals.calls.empty())
     finding->evidence.emplace_back("the trace has no host calls, so this goes by the length of the gaps alone");
+  if (largest != &loading) add_limit_of_overlap(run, lost, *finding);
   finding->advice = stall_advice(stall, largest == &loading);
   finding->where = stall.where;
   finding->example = stall.longest_gap;
@@ -177,7 +192,7 @@ std::optional<Finding> allocator_churn(const TracedRun& run) {
   auto finding = run.finding(Cause::allocator_churn, idle.time);
   if (!finding || frees.count + allocations.count == 0) return std::nullopt;
   // Memory that is only ever taken is start-up, or growth.
-  if (frees.count == 0 && (run.facts.growth || !run.facts.steps)) return std::nullopt;
+  if (run.facts.steps ? frees.count == 0 && run.facts.growth : frees.count < kFewestFreesForChurn) return std::nullopt;
 
   finding->summary = fmt::format("The GPU waited for memory to be freed and allocated again {}{}.",
                                  run.share(idle.time), in_place(idle.where));

@@ -6,7 +6,10 @@
 
 namespace warpglass {
 
-inline constexpr double kLeastSpeedup = 1.1;
+// Past this share of the time, copies or communication set the pace.
+inline constexpr double kMostlyMovingData = 0.5;
+// With fewer operations, and no steps, the gaps are a program setting itself up.
+bool has_gaps_to_judge(const Facts& facts, const DeviceTotals& device);
 
 // The judged device of a run that has a trace, with the arithmetic and the words that rules share.
 class TracedRun {

@@ -22,6 +22,7 @@ constexpr double kLeastSwingShare = 0.25;  // of the power at the top of the swi
 // An interpreter and its imports alone take several seconds, before the first call to a driver.
 constexpr Duration kSlowFromLaunch = 15s;
 constexpr Duration kSlowFromFirstCall = 5s;
+constexpr double kNotableCallShare = 0.1;  // of the start-up
 
 constexpr double kLeastActivity = 0.02;  // below which a device is simply not in use
 constexpr double kMostBusyWhenStalled = 0.85;
@@ -29,7 +30,6 @@ constexpr double kFewSms = 0.4;
 constexpr double kBusyFp32 = 0.4;
 constexpr double kIdleTensorCores = 0.01;
 constexpr double kDivergentThreads = 24;
-constexpr double kWarpThreads = 32;
 constexpr double kBusyIssue = 0.4;
 
 std::optional<double> mean_of(const Judged& judged, Sensor sensor) {
@@ -93,7 +93,7 @@ void add_counter_findings(const Judged& judged, double busy, std::vector<Finding
       while_busy(Sensor::issue_active) >= kBusyIssue) {
     findings.push_back(
         {.cause = Cause::divergence,
-         .speedup = speedup_of(busy, kWarpThreads * warps / threads),
+         .speedup = speedup_of(busy, kWarpSize * warps / threads),
          .summary = fmt::format("On average {:.1f} of a warp's 32 threads were active.", threads / warps),
          .advice = "Arrange the data so that the threads of a warp take the same branches."});
   }
@@ -183,7 +183,10 @@ std::optional<Finding> slow_start(const Facts& facts) {
   const TimeRange start_up{facts.totals.extent->start, facts.judged->range.start};
   // Work may have begun unseen while the tracer was off.
   if (!device.extent || device.coverage.blind.within(start_up) > Duration{}) return std::nullopt;
-  const Duration lost = start_up.length() - facts.awaiting_first_request;
+  // With no steps, the part that is judged begins with the first work, and libraries go on loading within it.
+  const IdleFacts* idle = facts.steps ? nullptr : facts.idle_on(device.id);
+  const Duration later_loading = idle ? idle->idle[IdleCause::code_loading].time : Duration{};
+  const Duration lost = start_up.length() - facts.awaiting_first_request + later_loading;
   const Duration before_driver = facts.first_call.value_or(start_up.end) - start_up.start;
   const Duration warming =
       facts.steps ? scaled(facts.steps->times.median, static_cast<double>(facts.steps->warm_up)) : Duration{};
@@ -196,8 +199,11 @@ std::optional<Finding> slow_start(const Facts& facts) {
   finding.summary = fmt::format("Starting up took {}, which is {} of this run.", format_duration(lost),
                                 whole_percent(fraction(lost, whole)));
   finding.evidence = {
-      fmt::format("{} passed before the first call to the GPU's driver", format_duration(before_driver)),
-      fmt::format("loading and compiling code took {}", format_duration(facts.loading))};
+      fmt::format("{} passed before the first call to the GPU's driver", format_duration(before_driver))};
+  if (const Duration loading = facts.loading + later_loading; loading > Duration{})
+    finding.evidence.push_back("loading and compiling code took " + format_duration(loading));
+  if (const StartUpCall& call = facts.longest_start_up_call; fraction(call.duration, lost) >= kNotableCallShare)
+    finding.evidence.push_back(fmt::format("one call of {} took {}", call.name, format_duration(call.duration)));
   finding.advice =
       "This is paid once, so it matters for short runs only. Cache compiled kernels, build for this GPU so that no PTX "
       "is compiled at run time, and load data and weights in parallel.";

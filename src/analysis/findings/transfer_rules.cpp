@@ -132,6 +132,8 @@ std::optional<Finding> exposed_communication(const TracedRun& run) {
   finding->summary = fmt::format("The GPU did nothing but communicate for {}.", run.share(time.exposed_communication));
   finding->evidence = {fmt::format("compute hides {} of the communication", whole_percent(hidden)),
                        fmt::format("kernels compute for {}, behind which it could run", run.each(time.compute))};
+  if (time.exposed_communication > time.compute)
+    finding->evidence.emplace_back("the gain is that of overlap alone; the rest goes only by sending less");
   if (run.facts.ranks.ranks.size() == 1) {
     finding->evidence.emplace_back(
         "some of it may be waiting for another rank: report on the files of all ranks together to tell");

@@ -16,6 +16,8 @@ constexpr std::int64_t kFewKernels = 8;
 constexpr std::int64_t kManyKernels = 100;
 constexpr Duration kLongestDispatch = 200us;
 constexpr Duration kSlowLaunch = 2ms;  // which loads or compiles its kernel
+// No free takes so long. cudaFree(0) is how a library starts its context and loads its kernels.
+constexpr Duration kSlowFree = 250ms;
 constexpr Duration kRetirement = 1us;
 constexpr Duration kBlockingCall = 20us;
 constexpr Duration kLongestLeadWithoutSteps = 50ms;
@@ -29,6 +31,12 @@ Duration shortest_stall(const SteadyPart& steady) {
   if (!steady.step) return kSureStall;
   const Duration least = steady.kernels_in_step <= kFewKernels ? kShortestStall : kSureStall / 2;
   return std::clamp(*steady.step / kStallPartOfStep, least, kSureStall);
+}
+
+// A wait that goes on through a launch is another thread's, and did not hold that launch up.
+bool waits_beside(const HostCall& call, const DeviceWork& work) {
+  return call.role == CallRole::wait && work.launch && call.range.start < work.launch->start &&
+         call.range.end > work.launch->end;
 }
 
 bool is_allocator(CallRole role) { return role == CallRole::allocate || role == CallRole::free; }
@@ -83,6 +91,7 @@ void GapJudge::judge_late(TimeRange gap) {
   Time quiet_since = has_calls_ ? std::min(host_.quiet_since(), gap.start) : gap.start;
   for (const HostCall& call : host_.calls()) {
     if (call.range.start >= launched) break;
+    if (waits_beside(call, next_)) continue;
     if (call.range.start > cursor) judge_quiet({cursor, call.range.start}, quiet_since);
     cursor = std::max(cursor, call.range.start);
     const Time end = std::min(call.range.end, launched);
@@ -120,10 +129,11 @@ void GapJudge::judge_call(const HostCall& call, TimeRange stretch) {
   // Among many launches in a step, a slow one is far likelier to have lost its core than to have compiled.
   const bool compiles =
       call.role == CallRole::launch && stretch.length() >= kSlowLaunch && steady_.kernels_in_step < kManyKernels;
-  if (is_allocator(call.role)) {
-    ledger_.charge(IdleCause::allocator, stretch, clue);
-  } else if (call.role == CallRole::load || compiles) {
+  const bool starts_library = call.role == CallRole::free && stretch.length() >= kSlowFree && !steady_.step;
+  if (call.role == CallRole::load || compiles || starts_library) {
     ledger_.charge(IdleCause::code_loading, stretch, clue);
+  } else if (is_allocator(call.role)) {
+    ledger_.charge(IdleCause::allocator, stretch, clue);
   } else if (call.role == CallRole::copy && call.link == next_.link && next_.copy == CopyClass::pageable) {
     ledger_.charge(IdleCause::pageable_copy, stretch, clue);
   } else if (!is_launch && call.range.end <= blocked_until_) {
@@ -147,7 +157,7 @@ void GapJudge::judge_pace(TimeRange stretch, const HostClue& clue) {
 
 void GapJudge::charge_with_samples(IdleCause cause, TimeRange stretch, const HostClue& clue) {
   ledger_.charge(cause, stretch, clue);
-  host_.for_each_sample_in(stretch, [&](const HostClue& sample) { ledger_.note(cause, sample, kSamplePeriod); });
+  host_.for_each_sample_in(stretch, [&](const HostClue& sample) { ledger_.note(cause, sample, steady_.stack_period); });
 }
 
 bool GapJudge::is_among_small_copies() const {
@@ -181,7 +191,7 @@ std::optional<GapJudge::Blocker> GapJudge::blocker_in(const HostCall& call, Time
 void GapJudge::note_blockers(TimeRange gap) {
   for (const HostCall& call : host_.calls()) {
     if (next_.launch && call.range.start > next_.launch->start) break;
-    if (call.range.end <= std::max(gap.start, blocked_until_)) continue;
+    if (call.range.end <= std::max(gap.start, blocked_until_) || waits_beside(call, next_)) continue;
     const auto blocker = blocker_in(call, gap);
     if (!blocker) continue;
     const Duration lost = gap.start - std::clamp(blocked_until_, std::min(call.range.start, gap.start), gap.start);
@@ -190,7 +200,7 @@ void GapJudge::note_blockers(TimeRange gap) {
         lead_ < kBlockingCall || blocker->cause == IdleCause::allocator) {
       const PlaceId known = blocker->cause == blocker_.cause ? blocker_.clue.place : PlaceId{};
       blocker_ = *blocker;
-      if (!is_set(blocker_.clue.place) && lost < kSamplePeriod) blocker_.clue.place = known;
+      if (!is_set(blocker_.clue.place) && lost < steady_.stack_period) blocker_.clue.place = known;
     }
     lead_ = std::min(lead_ + std::min(lost, longest_lead_), longest_lead_);
     blocked_until_ = call.range.end;

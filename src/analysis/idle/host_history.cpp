@@ -8,6 +8,8 @@ namespace {
 
 constexpr std::size_t kMostRemembered = 1 << 16;
 constexpr std::size_t kMostOpenScopes = 4096;
+// Of the calls, and of the scopes, that are open together. Each gap looks at them all, so only the latest are kept.
+constexpr std::ptrdiff_t kMostAtOnce = 256;
 constexpr std::size_t kScopesBetweenWeedings = 64;
 constexpr std::size_t kCallsToSearch = 8;
 constexpr Duration kShortestScope = std::chrono::microseconds{100};
@@ -58,12 +60,20 @@ const HostCall* HostHistory::add_sample(const Event& sample, const HostClue& clu
 }
 
 void HostHistory::forget_before(Time time) {
-  for (; !calls_.empty() && calls_.front().range.end <= time; calls_.pop_front()) {
-    quiet_since_ = std::max(quiet_since_, calls_.front().range.end);
+  // One thread may sit in a long call while others come and go, so those that have ended are taken from behind it.
+  auto begun = calls_.begin();
+  for (; begun != calls_.end() && begun->range.start <= time; ++begun) {
+    if (begun->range.end <= time) quiet_since_ = std::max(quiet_since_, begun->range.end);
   }
+  const auto has_ended = [&](const HostCall& call) { return call.range.end <= time; };
+  const auto open = std::remove_if(std::make_reverse_iterator(begun), calls_.rend(), has_ended).base();
+  calls_.erase(calls_.begin(), begun - std::min(begun - open, kMostAtOnce));
   while (!samples_.empty() && samples_.front().first < time) samples_.pop_front();
   if (scopes_.size() < scopes_kept_ + kScopesBetweenWeedings) return;
   std::erase_if(scopes_, [&](const Scope& scope) { return scope.range.end <= time; });
+  const auto later = std::partition_point(scopes_.begin(), scopes_.end(),
+                                          [&](const Scope& scope) { return scope.range.start <= time; });
+  scopes_.erase(scopes_.begin(), later - std::min(later - scopes_.begin(), kMostAtOnce));
   scopes_kept_ = scopes_.size();
 }
 

@@ -114,7 +114,7 @@ void IdleFold::add_call(const HostCall& call) {
 const HostCall* IdleFold::add_sample(const Event& sample, const HostClue& clue) {
   const HostCall* call = host_.add_sample(sample, clue);
   if (call && call->role == CallRole::copy && running_copy_)
-    copy_places_[*running_copy_].add(clue.place, kSamplePeriod);
+    copy_places_[*running_copy_].add(clue.place, steady_.stack_period);
   return call;
 }
 

@@ -15,6 +15,7 @@ struct SteadyPart {
   Intervals stalled;  // the recurring slow steps
   std::optional<Duration> step;
   std::int64_t kernels_in_step = 0;
+  Duration stack_period{};  // what one sampled stack stands for
 
   bool counts(Time time) const { return holds(range, time) && counted.holds(time); }
 };

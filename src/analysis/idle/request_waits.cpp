@@ -7,7 +7,6 @@
 namespace warpglass {
 namespace {
 
-constexpr Duration kHalfPeriod = kSamplePeriod / 2;
 constexpr std::size_t kMostWaits = 1 << 22;
 
 // What a sampled thread says about whether its process has work.
@@ -42,7 +41,8 @@ bool is_in_data_loader(const Catalog& catalog, StackId stack) {
   return has_frame(catalog, stack, {"dataloader", "DataLoader", "data_loader"});
 }
 
-Result<RequestWaits> find_request_waits(const Reader& reader, const DeviceTotals& device, TimeRange window) {
+Result<RequestWaits> find_request_waits(const Reader& reader, const DeviceTotals& device, TimeRange window,
+                                        Duration stack_period) {
   const Catalog& catalog = reader.catalog();
   const std::set<ProcessId> processes = launching_processes(device, catalog);
 
@@ -55,7 +55,7 @@ Result<RequestWaits> find_request_waits(const Reader& reader, const DeviceTotals
     const auto [known, is_new] = signs.try_emplace({sample.name, sample.stack, launches});
     if (is_new) known->second = sign_of(catalog, sample, launches);
 
-    const TimeRange around{sample.start - kHalfPeriod, sample.start + kHalfPeriod};
+    const TimeRange around{sample.start - stack_period / 2, sample.start + stack_period / 2};
     if (known->second == Sign::busy) {
       last_busy = sample.start;
       if (!waits.empty()) waits.back().end = std::min(waits.back().end, around.start);

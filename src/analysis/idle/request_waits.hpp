@@ -6,8 +6,6 @@
 
 namespace warpglass {
 
-inline constexpr Duration kSamplePeriod = std::chrono::milliseconds{10};  // of stacks
-
 // When a server had nothing to do, by its sampled stacks.
 class RequestWaits {
  public:
@@ -29,6 +27,7 @@ class RequestWaits {
 // Whether a stack is in a data loader, which waits on pipes and queues as a server does.
 bool is_in_data_loader(const Catalog& catalog, StackId stack);
 
-Result<RequestWaits> find_request_waits(const Reader& reader, const DeviceTotals& device, TimeRange window);
+Result<RequestWaits> find_request_waits(const Reader& reader, const DeviceTotals& device, TimeRange window,
+                                        Duration stack_period);
 
 }  // namespace warpglass

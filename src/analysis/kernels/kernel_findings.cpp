@@ -12,7 +12,6 @@
 namespace warpglass {
 namespace {
 
-constexpr double kLeastSpeedup = 1.1;
 // Between these shares of busy time, the device goes from waiting on the host to being the limit.
 constexpr double kHostLimitedBusy = 0.75;
 constexpr double kDeviceLimitedBusy = 0.92;
@@ -90,9 +89,9 @@ Finding finding_of(Culprits culprits, const DeviceKernels& device, const SteadyT
   const Launches& launches = *culprits.lead_launches;
   const auto others = static_cast<std::int64_t>(culprits.kernels.size() - 1);
   const std::string who = others == 0 ? "It takes" : fmt::format("It and {} more like it take", others);
-  diagnosis.evidence.push_back(fmt::format(
-      "{} of {} each, which could be about {:.{}f} times as fast", count_of(launches.count, "launch", "launches"),
-      format_duration(launches.mean()), diagnosis.gain, diagnosis.gain < 10 ? 1 : 0));
+  diagnosis.evidence.push_back(fmt::format("{} of {} each, which could be about {} as fast",
+                                           count_of(launches.count, "launch", "launches"),
+                                           format_duration(launches.mean()), format_times(diagnosis.gain)));
   return {.cause = diagnosis.cause,
           .summary = fmt::format("The kernel {} {}. {} {}.", short_kernel_name(culprits.lead->name), diagnosis.fault,
                                  who, share_of_time(culprits.time, device, time)),

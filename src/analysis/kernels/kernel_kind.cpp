@@ -70,16 +70,23 @@ std::int64_t element_bytes_of(std::string_view name) {
   return contains_any(name, {"_f16", "_bf16", "h884", "h1688", "h16816", "h161616"}) ? 2 : 4;
 }
 
+// Up to a closing bracket that has no opening one.
+std::string within_brackets(const std::string& text) {
+  int depth = 0;
+  const auto closes = [&](char letter) { return (depth += letter == '<' ? 1 : letter == '>' ? -1 : 0) < 0; };
+  return std::string{trimmed(std::string{text.begin(), std::find_if(text.begin(), text.end(), closes)})};
+}
+
 // PyTorch's operators share a few templates, and differ only in the functor that follows some numbers.
 std::string functor_first(const std::string& name) {
   for (const std::string_view wrapper : {"elementwise", "reduce"}) {
     const std::size_t open = name.find('<');
     if (open == std::string::npos || !contains(name.substr(0, open), std::string{wrapper} + "_kernel")) continue;
     const std::size_t start = name.find_first_not_of("0123456789, ", open + 1);
-    if (start == open + 1 || start == std::string::npos) continue;
+    if ((start == open + 1 && !name.starts_with("unrolled_")) || start == std::string::npos) continue;
     const std::size_t end =
         std::min({name.find('(', start), name.find(", std::array<", start), name.find(", at::detail::Array<", start)});
-    return std::string{wrapper} + ": " + name.substr(start, end - start);
+    return std::string{wrapper} + ": " + within_brackets(name.substr(start, end - start));
   }
   return name;
 }

@@ -146,8 +146,8 @@ std::optional<Diagnosis> small_grid(const Subject& subject) {
                            count_of(std::llround(blocks), unit, unit + "s"), sms, is_cuda ? "SMs" : "compute units"),
       .advice = grid_advice(subject)};
   if (has_blocks) {
-    diagnosis.evidence.push_back(
-        fmt::format("its grid is {}, and its block {}", format_sizes(shape->grid), format_sizes(shape->block)));
+    diagnosis.evidence.push_back(fmt::format("its grid is {}, and each {} has {} {}", format_sizes(shape->grid), unit,
+                                             format_sizes(shape->block), is_cuda ? "threads" : "work-items"));
   }
   subject.cite(diagnosis.evidence, {Rate::sm_active, Rate::occupancy, Rate::dram});
   return diagnosis;

@@ -8,6 +8,7 @@
 namespace warpglass {
 
 inline constexpr int kWarpSize = 32;
+inline constexpr double kSectorBytes = 32;
 
 // `warps`: the SM's warp slots, which is the best that this block size can do. `blocks`: its slots for blocks.
 enum class Limiter : std::uint8_t { warps, blocks, registers, shared_memory };

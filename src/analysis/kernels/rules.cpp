@@ -68,6 +68,8 @@ std::string_view label_of(Rate rate) {
   return kLabels[static_cast<std::size_t>(rate)];
 }
 
+std::string format_times(double factor) { return fmt::format("{:.{}f} times", factor, factor < 9.95 ? 1 : 0); }
+
 std::string format_sizes(const std::array<std::int64_t, 3>& sizes) {
   if (sizes[2] != 1) return fmt::format("{}x{}x{}", sizes[0], sizes[1], sizes[2]);
   return sizes[1] != 1 ? fmt::format("{}x{}", sizes[0], sizes[1]) : std::to_string(sizes[0]);

@@ -49,6 +49,8 @@ Duration saving_of(const Diagnosis& diagnosis, const Launches& launches);
 
 // For people: "SMs active".
 std::string_view label_of(Rate rate);
+// "2.9 times" or "12 times".
+std::string format_times(double factor);
 // "64x16384", without the trailing ones.
 std::string format_sizes(const std::array<std::int64_t, 3>& sizes);
 std::string format_product(const MatrixProduct& product);

@@ -223,6 +223,9 @@ TEST(KernelName, IsShortenedToWhatTellsItApart) {
   EXPECT_EQ(short_kernel_name("void at::native::vectorized_elementwise_kernel<4, at::native::CUDAFunctor_add<float>, "
                               "std::array<char*, 3ul> >(int, float)"),
             "elementwise: CUDAFunctor_add<float>");
+  EXPECT_EQ(short_kernel_name("void at::native::elementwise_kernel<128, 2, at::native::gpu_kernel_impl_nocast<"
+                              "at::native::CUDAFunctor_add<float> >(at::TensorIteratorBase&)::{lambda(int)#1}>(int)"),
+            "elementwise: CUDAFunctor_add<float>");
   EXPECT_EQ(short_kernel_name("scale(float*, int)"), "scale");
   EXPECT_EQ(short_kernel_name(")"), ")");
   EXPECT_THAT(short_kernel_name("a\x1b[2J"), testing::Not(HasSubstr("\x1b")));

@@ -8,8 +8,6 @@
 namespace warpglass {
 namespace {
 
-constexpr double kSectorBytes = 32;
-
 // Nsight Compute's rule of thumb is 24 threads of 32.
 constexpr double kDivergentShare = 0.75;
 // Under this use of its busiest pipe, a kernel spends only a part of its time on the divergent instructions.

@@ -19,8 +19,6 @@ constexpr double kCoverageOfFewRepeats = 0.6;
 constexpr double kNearBest = 0.85;
 constexpr double kWholeStepCoverage = 0.5;
 constexpr double kWholeStepRegularity = 0.75;
-// No layer of a network has this many kernels.
-constexpr std::size_t kBeatsOfAModel = 100;
 // A long cycle that is seen this seldom, and is mostly a stall, is an event in every so many steps.
 constexpr std::size_t kFewRepeats = 8;
 constexpr std::size_t kLeastStepsBetweenEvents = 4;
@@ -65,6 +63,7 @@ class Search {
     for (std::size_t index = 0; index < beats.size(); ++index) {
       positions_[beats[index].name].push_back(index);
       weight_before_.push_back(weight_before_.back() + seconds(beats[index].duration) + kLaunchSeconds);
+      uploads_before_.push_back(uploads_before_.back() + (beats[index].is_upload ? 1 : 0));
     }
     for (const auto& entry : positions_) {
       const std::string name = lowercased(catalog.text(entry.first));
@@ -88,8 +87,7 @@ class Search {
   }
 
   bool has_upload(const Candidate& candidate) const {
-    const auto step = beats_.subspan(candidate.example + 1 - candidate.rhythm.beats, candidate.rhythm.beats);
-    return std::any_of(step.begin(), step.end(), [](const Beat& beat) { return beat.is_upload; });
+    return uploads_before_[candidate.example + 1] > uploads_before_[candidate.example + 1 - candidate.rhythm.beats];
   }
 
   // An optimiser's own kernels repeat too, but they are then most of their unit.
@@ -165,6 +163,7 @@ class Search {
   std::span<const Beat> beats_;
   std::map<NameId, Positions> positions_;
   std::vector<double> weight_before_{0};
+  std::vector<std::uint32_t> uploads_before_{0};
   std::vector<const Positions*> optimisers_;
 };
 

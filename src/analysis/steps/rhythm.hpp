@@ -25,6 +25,9 @@ class BeatFilter {
   bool after_upload_ = false;
 };
 
+// No layer of a network has this many kernels.
+inline constexpr std::size_t kBeatsOfAModel = 100;
+
 struct Beat {
   Time start;
   Duration duration{};

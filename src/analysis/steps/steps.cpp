@@ -4,6 +4,7 @@
 #include <map>
 
 #include "analysis/median.hpp"
+#include "analysis/steps/rhythm.hpp"
 
 namespace warpglass {
 namespace {
@@ -138,11 +139,12 @@ Stalled find_stalled(const std::vector<Step>& steps) {
 }
 
 // The kernels of identical layers show no step, but a stall between every so many of them does.
-void join_layers(std::vector<Step>& steps) {
+// Gives whether it found one.
+bool join_layers(std::vector<Step>& steps) {
   const Stalled stalled = find_stalled(steps);
-  if (!stalled.is_regular || stalled.firsts.size() < kManyStalls) return;
+  if (!stalled.is_regular || stalled.firsts.size() < kManyStalls) return false;
   const Duration work = median_of(steps, [](const Step& step) { return step.time.busy(); });
-  if (scaled(work, static_cast<double>(stalled.period)) > kLongestWorkOfLayers) return;
+  if (scaled(work, static_cast<double>(stalled.period)) > kLongestWorkOfLayers) return false;
 
   std::vector<Step> joined;
   for (std::size_t first = stalled.firsts.back() % stalled.period; first + stalled.period <= steps.size();
@@ -159,6 +161,7 @@ void join_layers(std::vector<Step>& steps) {
     }
   }
   steps = std::move(joined);
+  return true;
 }
 
 bool recurs(const Stalled& stalled, std::size_t steps) {
@@ -242,7 +245,7 @@ void describe_counted(Steps& steady) {
 
 std::optional<Steps> steady_steps(CutSteps cut) {
   std::vector<Step>& steps = cut.steps;
-  if (!cut.are_whole_steps && cut.steps_in_each == 1) join_layers(steps);
+  const bool are_whole = cut.are_whole_steps || (cut.steps_in_each == 1 && join_layers(steps));
   const std::size_t uncovered = std::erase_if(steps, [](const Step& step) { return !step.covered; });
   if (steps.empty()) return std::nullopt;
 
@@ -256,6 +259,8 @@ std::optional<Steps> steady_steps(CutSteps cut) {
   if (steps.size() < 2 && steady.range_name.empty()) return std::nullopt;
   steady.counted = std::move(steps);
   describe_counted(steady);
+  const std::int64_t kernels = steady.counted.front().kernels / cut.steps_in_each;
+  steady.may_be_layers = !are_whole && kernels > 1 && kernels < static_cast<std::int64_t>(kBeatsOfAModel);
   return steady;
 }
 

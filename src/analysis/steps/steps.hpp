@@ -51,6 +51,7 @@ struct Steps {
   std::int64_t outliers = 0;      // over twice the median, pauses included
   std::optional<double> drift;    // the median of the last third over that of the first, less one
   std::vector<StepKind> kinds;    // most time first
+  bool may_be_layers = false;     // of a longer step, which nothing in the trace marks
   std::optional<RecurringStalls> stalls;
   std::optional<StepChange> change;
 

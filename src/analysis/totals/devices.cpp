@@ -30,6 +30,7 @@ std::int64_t DeviceTotals::scaled_kernels() const { return scaled(Duration{kerne
 Duration DeviceTotals::scaled_busy() const { return scaled(time.busy(), 1 / traced_share()); }
 
 std::string label_of(const DeviceTotals& device) {
+  if (is_host_processor(device.device)) return "CPU";
   if (device.rank) return fmt::format("GPU {} (rank {})", device.device.index, *device.rank);
   return fmt::format("GPU {}", device.device.index);
 }

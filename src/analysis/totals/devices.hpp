@@ -36,7 +36,10 @@ struct DeviceTotals {
   Duration scaled_busy() const;
 };
 
-// "GPU 0", with its rank or host where there may be several GPUs 0.
+// `serve` samples it beside the GPUs.
+inline bool is_host_processor(const Device& device) { return device.uuid == "CPU"; }
+
+// "GPU 0", with its rank where it has one.
 std::string label_of(const DeviceTotals& device);
 std::set<ProcessId> launching_processes(const DeviceTotals& device, const Catalog& catalog);
 

@@ -28,6 +28,7 @@ void RangeFold::add(const Span& range) {
     ++left_out_;
     return;
   }
+  branches_[index_of(node)].durations.add(range.duration);
   RangeTotals& totals = branches_[index_of(node)].totals;
   ++totals.count;
   add_saturating(totals.total, range.duration);
@@ -63,7 +64,9 @@ RangeFold::Node RangeFold::child_of(Node parent, const std::string& name) {
   if (branches_.size() > kMostNodes || depth >= kMostDepth) return {};
   const auto node = static_cast<Node>(branches_.size());
   children.emplace(name, node);
-  branches_.push_back({.totals = {.name = name, .depth = depth}, .parent = parent});
+  branches_.push_back({.totals = {.name = name, .depth = depth},
+                       .durations = Distribution::one_of_many(branches_.size()),
+                       .parent = parent});
   return node;
 }
 
@@ -79,6 +82,7 @@ void RangeFold::flatten(Node node, std::vector<RangeTotals>& flat) const {
 std::vector<RangeTotals> RangeFold::finish() {
   for (std::size_t index = branches_.size() - 1; index > 0; --index) {
     RangeTotals& totals = branches_[index].totals;
+    totals.times = branches_[index].durations.statistics();
     totals.self = std::max(totals.self, Duration{});  // ranges within it may overlap each other
     add_device_time(branches_[index].parent, totals.device);
   }

@@ -3,6 +3,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "analysis/kernels/distribution.hpp"
 #include "model/catalog.hpp"
 #include "model/timeline.hpp"
 
@@ -16,6 +17,7 @@ struct RangeTotals {
   Duration total{};
   Duration self{};    // in no range within it
   Duration device{};  // of the work that was launched within it
+  DurationStatistics times;
 };
 
 class RangeFold {
@@ -39,6 +41,7 @@ class RangeFold {
  private:
   struct Branch {
     RangeTotals totals;
+    Distribution durations;
     Node parent{};
     std::map<std::string, Node, std::less<>> children;
   };

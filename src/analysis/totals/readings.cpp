@@ -59,7 +59,7 @@ void ReadingFold::Tally::add(SeriesKind kind, const Sample& sample, double value
 
 void ReadingFold::add(const Sample& sample) {
   for (const SeriesValue& reading : sample.values) {
-    if (!std::isfinite(reading.value)) continue;
+    if (!is_reading(reading.value)) continue;
     tallies_[index_of(reading.series)].add(catalog_.series[reading.series].kind, sample, reading.value);
   }
 }

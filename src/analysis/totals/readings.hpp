@@ -1,12 +1,18 @@
 #pragma once
 
 #include <array>
+#include <limits>
 
 #include "model/catalog.hpp"
 #include "model/sensor_table.hpp"
 #include "model/timeline.hpp"
 
 namespace warpglass {
+
+// No device counts past the range of a float. Within it, no sum or rate can overflow.
+constexpr bool is_reading(double value) {
+  return value >= std::numeric_limits<float>::lowest() && value <= std::numeric_limits<float>::max();
+}
 
 // Of a gauge, its values. Of an amount or a running total, its rate for each second.
 struct SeriesTotals {
@@ -27,7 +33,6 @@ struct SourceTotals {
 
   // Null when it was never read.
   const SeriesTotals* find(Sensor sensor) const;
-  std::optional<double> mean(Sensor sensor) const { return find(sensor) ? find(sensor)->mean : std::nullopt; }
 };
 
 class ReadingFold {

@@ -76,6 +76,31 @@ class SpanTotals {
   std::int64_t work_without_launch_ = 0;
 };
 
+// The sampler's rate is the user's choice, and falls when a round costs too much, so it is measured.
+class StackPace {
+ public:
+  explicit StackPace(const Catalog& catalog) : latest_(catalog.tracks.id_limit()) {}
+
+  void add(const Event& event) {
+    if (!is_set(event.stack)) return;
+    const auto before = std::exchange(latest_[index_of(event.track)], event.start);
+    if (before) intervals_.add(event.start - *before);
+  }
+
+  Duration period() const {
+    if (intervals_.count() == 0) return kUsual;
+    return std::clamp(intervals_.quantile(0.5), kShortest, kLongest);
+  }
+
+ private:
+  static constexpr Duration kShortest = std::chrono::milliseconds{1};
+  static constexpr Duration kUsual = std::chrono::milliseconds{10};
+  static constexpr Duration kLongest = std::chrono::seconds{1};
+
+  std::vector<std::optional<Time>> latest_;  // by thread
+  Distribution intervals_;
+};
+
 // A tracer that was cut off is off to the end too, but then so may the work be.
 void add_untraced_ends(Totals& totals, const Catalog& catalog) {
   if (!totals.extent || catalog.count_of(ProblemKind::truncated) > 0) return;
@@ -111,6 +136,7 @@ Result<Totals> add_up(const Reader& reader, const Vocabulary& words, Places& pla
   };
 
   SpanTotals spans{words, window};
+  StackPace stacks{catalog};
   MemoryFold memory;
   ReadingFold readings{catalog};
   std::set<DeviceId> sampled;
@@ -118,7 +144,12 @@ Result<Totals> add_up(const Reader& reader, const Vocabulary& words, Places& pla
     extend(span);
     spans.add(span);
   });
-  if (status) status = for_each_row(reader.events(query), extend);
+  if (status) {
+    status = for_each_row(reader.events(query), [&](const Event& event) {
+      extend(event);
+      stacks.add(event);
+    });
+  }
   if (status) {
     status = for_each_allocation(reader, window, places, [&](const Allocation& allocation) {
       extend(allocation);
@@ -138,6 +169,7 @@ Result<Totals> add_up(const Reader& reader, const Vocabulary& words, Places& pla
   spans.finish(totals, sampled);
   totals.memory = memory.finish(places);
   totals.sources = readings.finish();
+  totals.stack_period = stacks.period();
   mark_incomplete(totals);
   add_untraced_ends(totals, catalog);
   return totals;

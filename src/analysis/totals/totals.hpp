@@ -25,6 +25,7 @@ struct Totals {
   std::vector<MemoryTotals> memory;
   std::vector<SourceTotals> sources;
   GraphLaunches graph_launches;
+  Duration stack_period{};  // the usual time between the sampled stacks of a thread
 
   // Null when it is not listed.
   const DeviceTotals* device(DeviceId id) const;

@@ -24,7 +24,6 @@ constexpr int kGapRatio = 4;
 using Buckets = std::map<SeriesId, std::vector<Rollup>>;
 
 DeviceId device_of(const Catalog& catalog, SeriesId id) { return catalog.sources[catalog.series[id].source].device; }
-bool is_cpu(const Device& device) { return device.uuid == "CPU"; }
 
 // By device. Unless names are asked for, the host's processor is left out when there is a GPU.
 Result<std::vector<SeriesId>> candidates(const Reader& recording, const SeriesSelection& selection) {
@@ -39,11 +38,11 @@ Result<std::vector<SeriesId>> candidates(const Reader& recording, const SeriesSe
     if (!selection.device || !is_set(device) || is_wanted(catalog.devices[device]))
       ids.push_back(catalog.series.id_of(series));
   }
-  const auto of_cpu = [&](SeriesId id) { return is_cpu(catalog.devices[device_of(catalog, id)]); };
+  const auto of_cpu = [&](SeriesId id) { return is_host_processor(catalog.devices[device_of(catalog, id)]); };
   if (selection.names.empty() && !std::ranges::all_of(ids, of_cpu)) std::erase_if(ids, of_cpu);
   std::ranges::stable_sort(ids, {}, [&](SeriesId id) {
     const Device& device = catalog.devices[device_of(catalog, id)];
-    return std::tuple{is_cpu(device), device.host, device.index};
+    return std::tuple{is_host_processor(device), device.host, device.index};
   });
   return ids;
 }
@@ -235,7 +234,8 @@ chart::Axis axis_for(const Series& series) {
 }  // namespace
 
 std::string device_label(const Catalog& catalog, DeviceId device) {
-  std::string label = is_cpu(catalog.devices[device]) ? "CPU" : fmt::format("GPU {}", catalog.devices[device].index);
+  std::string label =
+      is_host_processor(catalog.devices[device]) ? "CPU" : fmt::format("GPU {}", catalog.devices[device].index);
   return catalog.hosts.id_limit() > 2 ? catalog.hosts[catalog.devices[device].host].name + " " + label : label;
 }
 
