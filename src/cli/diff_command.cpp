@@ -3,6 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "engine/inputs.hpp"
+#include "formats/import.hpp"
 #include "report/diff_report.hpp"
 
 namespace warpglass::cli {
@@ -10,13 +11,14 @@ namespace {
 
 constexpr double kLargestLimitPercent = 10'000;
 
-// Each file of a folder is one run.
+// Each trace of a folder is one run.
 Result<std::vector<RunSummary>> runs_at(const std::string& path) {
   const auto files = files_at(path);
   if (!files) return files.error();
   std::vector<RunSummary> runs;
-  for (const std::string& file : *files) {
-    const auto recording = open_inputs({file});
+  for (const TraceFiles& trace : group_trace_files(*files)) {
+    const std::string& file = trace.front();
+    const auto recording = open_inputs(trace);
     if (!recording) return recording.error();
     const auto analysis = analyse(*recording);
     if (!analysis) return analysis.error().while_doing("cannot read " + file);
@@ -33,7 +35,7 @@ class DiffCommand final : public Command {
     return {.name = "diff",
             .operands = "A B",
             .summary = "Say what changed from A to B. Each is a recording, a trace, or a folder of repeated runs",
-            .examples = "warpglass diff before.warp after.warp\nwarpglass diff main/ branch/ --fail-if-slower 10",
+            .examples = "  warpglass diff before.warp after.warp\n  warpglass diff main/ branch/ --fail-if-slower 10",
             .least_operands = 2,
             .most_operands = 2};
   }

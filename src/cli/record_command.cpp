@@ -1,3 +1,5 @@
+#include "base/decimal.hpp"
+#include "base/text.hpp"
 #include "cli/recording_options.hpp"
 #include "cli/terminal.hpp"
 #include "engine/attach.hpp"
@@ -14,8 +16,7 @@ class RecordCommand final : public Command {
                 "Kernels are traced in programs that were started with `warpglass env`. Any other is judged from "
                 "counters,\n"
                 "sensors and stacks.\n\n"
-                "  warpglass record --pid 4242 --duration 20s",
-            .most_operands = 0};
+                "  warpglass record --pid 4242 --duration 20s"};
   }
 
   std::vector<Option> options() override {
@@ -25,7 +26,12 @@ class RecordCommand final : public Command {
     return all;
   }
 
-  Result<int> run(const std::vector<std::string>&) override {
+  Result<int> run(const std::vector<std::string>& operands) override {
+    if (!operands.empty()) {
+      const std::string words = printable(shell_command(operands));
+      return Error{"unexpected " + words + ": record is for what is already running",
+                   parse_integer(words) ? "warpglass record --pid " + words : "warpglass run -- " + words};
+    }
     if (!options_.duration) remark("Recording until Ctrl-C.\n");
     const Status status = show_recorded(record_running(pid_, output_, options_, warn));
     return status ? Result<int>{kDone} : status.error();

@@ -4,9 +4,11 @@
 #include <unistd.h>
 
 #include "analysis/analysis.hpp"
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "cli/terminal.hpp"
+#include "engine/destination.hpp"
 #include "report/report.hpp"
 
 namespace warpglass::cli {
@@ -73,6 +75,12 @@ Status show_recorded(const Result<Recorded>& recorded) {
          text_report(*analysis,
                      {.width = terminal_width(STDERR_FILENO), .colour = wants_colour(STDERR_FILENO), .brief = true}));
   if (recorded->path.empty()) return {};
+  // Someone who writes -o trace.json expects JSON.
+  const bool is_misnamed =
+      contains(file_name_of(recorded->path), ".") && !recorded->path.ends_with(kRecordingExtension);
+  if (is_misnamed) {
+    warn({recorded->path + " is a .warp recording, whatever its name", "for another format, use warpglass export"});
+  }
   remark(fmt::format("\nSaved {} ({}, {} dropped). Next: warpglass report {}\n", printable(recorded->path),
                      count_of(recording.row_count(), "event", "events"),
                      format_count(recording.catalog().count_of(ProblemKind::dropped)),

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include "base/output_file.hpp"
@@ -46,6 +47,17 @@ Status save_report(const std::string& path, const Result<std::string>& content) 
   return file->publish();
 }
 
+// Ranks, and programs on different GPUs, belong together. Two of our recordings of one GPU are mostly two runs.
+void warn_of_mixed_runs(const Analysis& analysis, const std::vector<std::string>& operands) {
+  const auto has_ended = [](const Process& process) {
+    return !process.rank && (process.exit_code || process.exit_signal);
+  };
+  const auto runs = std::count_if(analysis.processes.begin(), analysis.processes.end(), has_ended);
+  if (!analysis.is_live || runs < 2 || analysis.totals.devices.size() != 1) return;
+  remark("warpglass", {fmt::format("these are {} runs on one GPU, and they are judged as one", runs),
+                       "to compare runs: warpglass diff " + (operands.size() == 2 ? shell_command(operands) : "A B")});
+}
+
 class ReportCommand final : public Command {
  public:
   Usage usage() const override {
@@ -76,6 +88,7 @@ class ReportCommand final : public Command {
     if (!recording) return recording.error();
     const auto analysis = analyse(*recording, part_);
     if (!analysis) return analysis.error();
+    warn_of_mixed_runs(*analysis, operands);
     const TextOptions layout{
         .width = terminal_width(STDOUT_FILENO), .colour = wants_colour(STDOUT_FILENO), .brief = brief_};
     const Result<std::string> report = report_of(*analysis, layout);

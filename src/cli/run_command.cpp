@@ -51,6 +51,9 @@ class RunCommand final : public Command {
   }
 
   Result<int> run(const std::vector<std::string>& command) override {
+    if (const debug::DebugOptions& debug = options_.recorder.debug;
+        debug.rules.empty() && debug.action != debug::Action::hold)
+      warn({"--on-break does nothing without a rule", "add --break RULE"});
     if (const Status listening = serves_ ? listen(shell_command(command)) : Status{}; !listening)
       return listening.error();
     const auto ending = run_program(command, options_, warn, [this](const Result<Recorded>& recorded) {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <climits>
 
 #include "base/files.hpp"
 #include "base/launcher.hpp"
@@ -19,8 +20,9 @@ namespace {
 std::string safe_in_name(std::string_view text) {
   constexpr std::size_t kLongest = 64;
   std::string name{text.substr(0, kLongest)};
-  const auto is_unsafe = [](unsigned char letter) {
-    return std::isalnum(letter) == 0 && letter != '.' && letter != '-';
+  const bool is_text = printable(name) == name;
+  const auto is_unsafe = [&](unsigned char letter) {
+    return letter > SCHAR_MAX ? !is_text : std::isalnum(letter) == 0 && letter != '.' && letter != '-';
   };
   std::replace_if(name.begin(), name.end(), is_unsafe, '_');
   name.erase(0, name.find_first_not_of(".-"));

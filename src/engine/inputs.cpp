@@ -60,6 +60,7 @@ Status read_traces(const std::vector<TraceFiles>& traces, Sink& sink) {
 }  // namespace
 
 Result<std::vector<std::string>> files_at(const std::string& path) {
+  if (path == "-") return std::vector<std::string>{"/dev/stdin"};
   if (!is_directory(path)) return std::vector{path};
   std::vector<std::string> recordings;
   std::vector<std::string> traces;

@@ -3,7 +3,7 @@
 import json
 import random
 
-from harness import Case
+from harness import WARPGLASS, Case
 
 
 def trace(step_us, seed, gpu="Card"):
@@ -34,6 +34,10 @@ class Diff(Case):
         self.assertEqual(report["kernels"][0]["name"], "backward")
         self.warpglass("diff", "a", "slow", "--fail-if-slower", "25")
         self.warpglass("diff", "a", "slow")
+
+    def test_a_trace_can_come_from_standard_input(self):
+        result = self.finish(self.start(WARPGLASS, "report", "--json", "-"), 0, trace(1000, 1))
+        self.assertEqual(json.loads(result.stdout)["devices"][0]["kernels"], 80)
 
     def test_the_gate_refuses_what_it_cannot_judge(self):
         good = self.write("good.json", trace(1000, 1))

@@ -27,6 +27,29 @@ sys.exit(7)
 CAN_UNSHARE = subprocess.run("unshare -rmpf --mount-proc true", shell=True, capture_output=True).returncode == 0
 
 
+class Mistakes(Case):
+    def test_record_says_what_was_meant_by_a_command_or_a_pid(self):
+        self.assertIn(
+            "fix: warpglass run -- ./app -n 3", self.warpglass("record", "--", "./app", "-n", "3", status=2).stderr
+        )
+        self.assertIn("fix: warpglass record --pid 4242", self.warpglass("record", "4242", status=2).stderr)
+
+    def test_options_that_will_not_do_what_they_seem_to_are_pointed_out(self):
+        said = self.warpglass("run", "-o", "trace.json", "--on-break", "save", "--", "true").stderr
+        self.assertIn("trace.json is a .warp recording", said)
+        self.assertIn("--on-break does nothing without a rule", said)
+
+    def test_a_scripts_name_is_kept_in_any_alphabet(self):
+        self.assertIn("Saved 训练_1.warp", self.warpglass("run", "--", "true", "训练 1.py").stderr)
+
+    def test_two_runs_in_one_report_are_sent_to_diff(self):
+        for name in ("a.warp", "b.warp"):
+            self.record(cuda("device 0 kernels 20"))
+            (self.folder / "out.warp").rename(self.folder / name)
+        self.assertIn("warpglass diff a.warp b.warp", self.warpglass("report", "a.warp", "b.warp").stderr)
+        self.assertEqual(self.warpglass("report", "a.warp").stderr, "")
+
+
 class Endings(Case):
     def test_streams_arguments_and_status_pass_through(self):
         script = 'read line; echo "$line" "$@"; echo oops >&2; exit 42'
