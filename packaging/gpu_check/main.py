@@ -8,10 +8,14 @@ import tempfile
 import time
 from pathlib import Path
 
-from bundle import Bundle, CheckError
+from bundle import Bundle
 from table import Row, show
 
 ALLOWED_SECONDS = 460
+# So that one which hangs leaves time for the others. The last takes what is left.
+SECONDS_FOR_ONE = 100
+FIRST = ("examples", "sensors", "pytorch")
+LAST = "overhead"
 
 
 def has_gpu() -> bool:
@@ -23,10 +27,8 @@ def has_gpu() -> bool:
 
 def main(wanted: list[str]) -> int:
     here = Path(__file__).parent
-    # The overhead table comes last, since it repeats its rounds for as long as there is time.
-    names = sorted(
-        (path.stem.removeprefix("check_") for path in here.glob("check_*.py")), key=lambda n: (n == "overhead", n)
-    )
+    present = {path.stem.removeprefix("check_") for path in here.glob("check_*.py")}
+    names = [*FIRST, *sorted(present - {*FIRST, LAST}), LAST]
     if set(wanted) - set(names):
         print(f"Usage: gpu-check [NAME...], with names from: {', '.join(names)}", file=sys.stderr)
         return 2
@@ -37,14 +39,15 @@ def main(wanted: list[str]) -> int:
     deadline = time.monotonic() + ALLOWED_SECONDS
     # OUT keeps the recordings.
     scratch = Path(os.environ.get("OUT") or tempfile.mkdtemp(prefix="gpu-check-"))
-    bundle = Bundle(here.parents[1], scratch, deadline)
     rows: list[Row] = []
     for name in wanted or names:
         first = len(rows)
+        own_deadline = deadline if name == LAST or wanted else min(deadline, time.monotonic() + SECONDS_FOR_ONE)
+        bundle = Bundle(here.parents[1], scratch, own_deadline)
         try:
             for row in importlib.import_module(f"check_{name}").check(bundle):
                 rows.append(row)
-        except (CheckError, LookupError, OSError, TypeError, ValueError) as error:
+        except Exception as error:
             rows.append(Row("stopped", f"{type(error).__name__}: {error}", met=False))
         show(name, rows[first:])
     failed = sum(row.met is False for row in rows)
