@@ -43,7 +43,8 @@ warpglass_status distribution_of(dsp::Distribution distribution, const warpglass
                               .sample_rate_hz = input.sample_rate_hz,
                               .max_lag = unless_zero(given.max_lag),
                               .smoothing = unless_zero(given.smoothing),
-                              .max_rows = unless_zero(given.rows)};
+                              .max_rows = unless_zero(given.rows),
+                              .may_stay_on_gpu = true};
     wanted.fft_size = unless_zero(given.fft_size).value_or(wanted.fft_size);
     wanted.sigma = unless_zero(given.sigma).value_or(wanted.sigma);
     wanted.time_step = unless_zero(given.step).value_or(wanted.time_step);
@@ -104,8 +105,10 @@ warpglass_status warpglass_signal_spectrogram(const warpglass_samples* samples,
     const auto segments = api::segments_from(given, input);
     if (!segments) return segments.error();
     api::Choices choices;
-    const dsp::SpectrogramOptions wanted{*segments, api::unless_zero(given.rows),
-                                         choices.of("reduce", given.reduce, dsp::Reduction::mean)};
+    const dsp::SpectrogramOptions wanted{.segments = *segments,
+                                         .max_rows = api::unless_zero(given.rows),
+                                         .reduction = choices.of("reduce", given.reduce, dsp::Reduction::mean),
+                                         .may_stay_on_gpu = true};
     if (!choices.status()) return choices.status();
     const auto result = dsp::spectrogram(input.samples, wanted, input.execution);
     if (!result) return result.error();

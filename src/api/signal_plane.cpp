@@ -23,8 +23,9 @@ Result<float*> upload_cells(const gpu::Device& device, std::span<const float> ce
 
 Result<warpglass_plane> public_plane(const SignalInput& input, const dsp::Ran& ran, const PlaneParts& parts,
                                      Arena& arena) {
+  const bool is_in_place = input.gpu == nullptr || parts.values.is_on_gpu();
   const auto values =
-      input.gpu ? upload_cells(*input.gpu, parts.values.cells(), arena) : arena.keep(parts.values)->cells().data();
+      is_in_place ? arena.keep(parts.values)->cells().data() : upload_cells(*input.gpu, parts.values.cells(), arena);
   if (!values) return values.error().while_doing("leaving the result on the GPU");
   return warpglass_plane{.values = *values,
                          .rows = {parts.rows.first, parts.rows.step, parts.values.rows()},

@@ -20,6 +20,7 @@ struct SegmentJob {
   std::size_t fft_size = 0;
   bool detrend = false;
   Pooling pooling;  // of the segments
+  bool may_stay_on_gpu = false;
 };
 
 // The taps to either side of a half-sample, the nearest first.
@@ -34,6 +35,7 @@ struct WignerJob {
   std::uint64_t first_time = 0;
   std::uint64_t time_step = 1;
   Pooling pooling;  // of the times
+  bool may_stay_on_gpu = false;
 
   std::size_t lags() const { return lag_weights.size(); }
 };

@@ -21,4 +21,10 @@ Matrix::Matrix(std::size_t rows, std::size_t columns) : rows_(rows), columns_(co
 Matrix::Matrix(std::size_t rows, std::size_t columns, std::shared_ptr<float[]> cells)
     : rows_(rows), columns_(columns), cells_(std::move(cells)) {}
 
+Matrix Matrix::on_gpu(std::size_t rows, std::size_t columns, std::shared_ptr<float[]> cells) {
+  Matrix matrix{rows, columns, std::move(cells)};
+  matrix.is_on_gpu_ = true;
+  return matrix;
+}
+
 }  // namespace warpglass::dsp

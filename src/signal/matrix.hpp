@@ -34,7 +34,10 @@ class Matrix {
   // The cells are not initialised.
   Matrix(std::size_t rows, std::size_t columns);
   Matrix(std::size_t rows, std::size_t columns, std::shared_ptr<float[]> cells);
+  // The host must not read the cells. Only a transform that was told `may_stay_on_gpu` gives one.
+  static Matrix on_gpu(std::size_t rows, std::size_t columns, std::shared_ptr<float[]> cells);
 
+  bool is_on_gpu() const { return is_on_gpu_; }
   std::size_t rows() const { return rows_; }
   std::size_t columns() const { return columns_; }
   std::span<float> cells() { return {cells_.get(), rows_ * columns_}; }
@@ -46,6 +49,7 @@ class Matrix {
   std::size_t rows_ = 0;
   std::size_t columns_ = 0;
   std::shared_ptr<float[]> cells_;
+  bool is_on_gpu_ = false;
 };
 
 }  // namespace warpglass::dsp

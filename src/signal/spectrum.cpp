@@ -142,6 +142,8 @@ Result<Spectrogram> spectrogram(const Samples& samples, const SpectrogramOptions
   const auto pooling = Pooling::within(options.max_rows, job->pooling.inputs, job->fft_size, options.reduction);
   if (!pooling) return pooling.error();
   job->pooling = *pooling;
+  // The host folds the two sides into one.
+  job->may_stay_on_gpu = options.may_stay_on_gpu && !options.segments.one_sided;
   return segment_rows(samples, options.segments, *job, execution);
 }
 

@@ -54,6 +54,8 @@ struct SpectrogramOptions {
   SegmentOptions segments;
   std::optional<std::size_t> max_rows;  // neighbouring segments are reduced to one row to stay within it
   Reduction reduction = Reduction::mean;
+  // For samples on a GPU, the result may be left there. Its Matrix says whether it was.
+  bool may_stay_on_gpu = false;
 };
 
 struct Spectrogram {

@@ -146,8 +146,9 @@ std::span<const float, kHalfSampleTaps> half_sample_taps() {
 }
 
 Result<TimeFrequency> wigner(const Samples& samples, const WignerOptions& options, const Execution& execution) {
-  const auto job = wigner_job(samples, options);
+  auto job = wigner_job(samples, options);
   if (!job) return job.error();
+  job->may_stay_on_gpu = options.may_stay_on_gpu;
   if (!samples.format().is_complex) {
     const auto analytic = AnalyticSignal::of(samples);
     if (!analytic) return analytic.error();

@@ -118,6 +118,16 @@ class GpuArrays(unittest.TestCase):
                 assert_close(on_host(result), transform(x, device="cpu"))
         assert_close(signal.cumulants(Produced(IQ)), signal.cumulants(IQ))
 
+    def test_rows_land_in_their_places_however_the_work_is_cut(self):
+        long = np.tile(IQ, 40) * np.linspace(1, 2, 40 * len(IQ), dtype="f4")
+        for transform, x, options in (
+            (signal.wvd, long, {"step": 20_000}),  # a chunk for each row
+            (signal.wvd, long, {"step": 20_000, "max_times": 2}),  # several chunks for each
+            (signal.spectrogram, IQ, {"max_times": 3}),  # several slices for each
+        ):
+            ours = transform(Produced(x), fft_size=16, **options).values
+            assert_close(on_host(ours), transform(x, fft_size=16, device="cpu", **options).values)
+
     def test_the_place_of_the_work_is_apart_from_that_of_the_data(self):
         expected = signal.psd(IQ, device="cpu").power
         assert_close(signal.psd(IQ, device="cuda").power, expected)

@@ -25,9 +25,10 @@ Runs row_chunks(const Pooling& pooling, std::size_t columns, std::size_t most_in
           std::min<std::size_t>(most_inputs / pooling.per_row, most_rows) * pooling.per_row};
 }
 
-// Enough slices to fill the device four times over, so that the last wave costs little.
+// Enough slices to fill the device four times over, so that the last wave costs little. Rows that are one slice each
+// are written straight to `place`, if there is one.
 RowSlices slices_of(Flight& flight, const Pooling& pooling, std::size_t inputs, const GroupPlan& plan,
-                    std::size_t columns) {
+                    std::size_t columns, float* place) {
   const std::size_t per_row = std::min<std::uint64_t>(pooling.per_row, inputs);
   const std::size_t rows = divided_up(inputs, per_row);
   const std::size_t wanted_groups = 4 * kRowThreads * flight.properties().sm_count / plan.threads();
@@ -40,24 +41,49 @@ RowSlices slices_of(Flight& flight, const Pooling& pooling, std::size_t inputs, 
           .slices = static_cast<unsigned>(slices),
           .slice_length = static_cast<unsigned>(length),
           .is_max = pooling.reduction == Reduction::max,
-          .reduced = flight.scratch<float>(rows * slices * columns)};
+          .reduced = place && slices == 1 ? place : flight.scratch<float>(rows * slices * columns)};
+}
+
+// Gives where the rows are: at `place`, if there is one.
+float* joined_rows(Flight& flight, const RowSlices& slices, std::size_t columns, float* place) {
+  if (slices.slices == 1) return slices.reduced;
+  float* const rows = place ? place : flight.scratch<float>(slices.rows * columns);
+  flight.launch(kJoinSlices, {{slices.rows, divided_up<std::size_t>(columns, kJoinedColumns)}, {kPlainThreads}},
+                JoinSlicesJob{slices, static_cast<unsigned>(columns), rows});
+  return rows;
 }
 
 Matrix download_rows(Flight& flight, const RowSlices& slices, std::size_t columns) {
-  float* rows = slices.reduced;
-  if (slices.slices > 1) {
-    rows = flight.scratch<float>(slices.rows * columns);
-    flight.launch(kJoinSlices, {{slices.rows, divided_up<std::size_t>(columns, kJoinedColumns)}, {kPlainThreads}},
-                  JoinSlicesJob{slices, static_cast<unsigned>(columns), rows});
-  }
-  return {slices.rows, columns, flight.download(rows, slices.rows * columns)};
+  return {slices.rows, columns, flight.download(joined_rows(flight, slices, columns, nullptr), slices.rows * columns)};
 }
 
-// `reduce` enqueues the kernels that fill the slices of the inputs from `first` on.
+// Enqueues the kernels that fill the slices of the inputs from `first` on.
+using ReduceInputs = FunctionRef<void(Flight&, std::uint64_t first, const RowSlices&)>;
+
+// For a fleet of one device, and chunks of whole rows.
+Result<Matrix> resident_rows(Fleet& fleet, const Pooling& pooling, const GroupPlan& plan, std::size_t columns,
+                             const Runs& chunks, ReduceInputs reduce) {
+  auto buffer = fleet.devices().front().memory().take(pooling.rows() * columns * sizeof(float));
+  if (!buffer) return buffer.error();
+  const auto owner = std::make_shared<gpu::Buffer>(std::move(*buffer));
+  fleet.progress().begin_stage(pooling.inputs);
+  const Status status = fleet.fly(chunks.count(), [&](std::size_t chunk, Flight& flight) {
+    float* const place = owner->as<float>() + chunks.first(chunk) / pooling.per_row * columns;
+    const RowSlices slices = slices_of(flight, pooling, chunks.length(chunk), plan, columns, place);
+    reduce(flight, chunks.first(chunk), slices);
+    joined_rows(flight, slices, columns, place);
+    flight.on_landing([&fleet, inputs = slices.inputs] { return fleet.progress().add(inputs); });
+  });
+  if (!status) return status.error();
+  return Matrix::on_gpu(pooling.rows(), columns, {owner, owner->as<float>()});
+}
+
 Result<Matrix> rows_by_chunks(Fleet& fleet, const Pooling& pooling, const GroupPlan& plan, std::size_t columns,
-                              std::size_t most_inputs,
-                              FunctionRef<void(Flight&, std::uint64_t first, const RowSlices&)> reduce) {
+                              std::size_t most_inputs, bool may_stay, ReduceInputs reduce) {
   const Runs chunks = row_chunks(pooling, columns, most_inputs);
+  // A row that spans chunks is joined by the host.
+  const bool has_whole_rows = chunks.count() == 1 || chunks.length(0) % pooling.per_row == 0;
+  if (may_stay && has_whole_rows) return resident_rows(fleet, pooling, plan, columns, chunks, reduce);
   // A lone chunk's rows are the result as they lie in pinned memory: copying them would take longer than making them.
   std::optional<RowPool> pool;
   if (chunks.count() > 1) pool.emplace(pooling, columns);
@@ -65,7 +91,7 @@ Result<Matrix> rows_by_chunks(Fleet& fleet, const Pooling& pooling, const GroupP
   fleet.progress().begin_stage(pooling.inputs);
   const Status status = fleet.fly(chunks.count(), [&](std::size_t chunk, Flight& flight) {
     const std::uint64_t first = chunks.first(chunk);
-    const RowSlices slices = slices_of(flight, pooling, chunks.length(chunk), plan, columns);
+    const RowSlices slices = slices_of(flight, pooling, chunks.length(chunk), plan, columns, nullptr);
     reduce(flight, first, slices);
     flight.on_landing([&, first, slices, rows = download_rows(flight, slices, columns)] {
       if (!pool) lone = rows;
@@ -127,7 +153,8 @@ Result<Matrix> CudaBackend::segment_power(const Samples& samples, const SegmentJ
     if (job.detrend) flight.launch_over(kWarp * slices.inputs, kSegmentMeans, segments);
     flight.launch(power_kernel(job, plan), plan.launch(std::size_t{slices.rows} * slices.slices), segments);
   };
-  return rows_by_chunks(fleet_, job.pooling, plan, job.fft_size, fleet_.chunk_samples(samples) / job.hop, reduce);
+  return rows_by_chunks(fleet_, job.pooling, plan, job.fft_size, fleet_.chunk_samples(samples) / job.hop,
+                        job.may_stay_on_gpu && samples.gpu(), reduce);
 }
 
 Result<Matrix> CudaBackend::wigner_rows(const Samples& samples, const WignerJob& job) {
@@ -158,7 +185,8 @@ Result<Matrix> CudaBackend::wigner_rows(const Samples& samples, const WignerJob&
     flight.launch(kWignerRows, plan.launch(std::size_t{slices.rows} * slices.slices), rows);
   };
   const std::size_t most_times = job.time_step > kFarApart ? 1 : kChunkSamples / job.time_step;
-  return rows_by_chunks(fleet_, job.pooling, plan, job.fft_size, std::min(most_times, kChunkLags / job.lags()), reduce);
+  return rows_by_chunks(fleet_, job.pooling, plan, job.fft_size, std::min(most_times, kChunkLags / job.lags()),
+                        job.may_stay_on_gpu && samples.gpu(), reduce);
 }
 
 }  // namespace warpglass::dsp::cuda
