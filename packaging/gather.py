@@ -13,6 +13,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 GLIBC = re.compile(r"lib(c|m|mvec|dl|rt|pthread|resolv|util)\.so")
+# A process must have only one, and glibc loads it by this name.
+UNWINDER = "libgcc_s.so.1"
 NODE_MODULES = Path(__file__).resolve().parents[1] / "web/node_modules"
 BUNDLED_SCRIPTS = ("preact", "@preact/signals", "@preact/signals-core", "three", "@fontsource-variable/inter")
 # By their names in Debian and in conda-forge.
@@ -46,15 +48,30 @@ def point_at(binary: Path, folder: Path) -> None:
     output_of("patchelf", "--set-rpath", "$ORIGIN/" + os.path.relpath(folder, binary.parent), binary)
 
 
-def take_libraries(programs: list[Path], loaded_later: list[Path], folder: Path) -> set[Path]:
+def use_names(binary: Path, new_names: dict[str, str]) -> None:
+    needed = output_of("patchelf", "--print-needed", binary).split()
+    if flags := [word for name in needed if name in new_names for word in ("--replace-needed", name, new_names[name])]:
+        output_of("patchelf", *flags, binary)
+
+
+def take_libraries(programs: list[Path], loaded_later: list[Path], folder: Path, *, are_private: bool) -> set[Path]:
+    """A process holds one library of a name, so those that may live in someone else's get names of their own.
+
+    Otherwise our libssl would meet the older libcrypto that Python has loaded, and fail.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     needs = {binary: list(libraries_of(binary)) for binary in programs + loaded_later}
-    libraries = {library.name: library for found in needs.values() for library in found}
-    libraries |= {output_of("patchelf", "--print-soname", path).strip(): path for path in loaded_later}
+    linked = {library.name: library for found in needs.values() for library in found}
+    libraries = linked | {output_of("patchelf", "--print-soname", path).strip(): path for path in loaded_later}
+    new_names = {name: name.replace(".so", "-warpglass.so", 1) for name in linked if are_private and name != UNWINDER}
     for name, library in libraries.items():
-        output_of("strip", "--strip-unneeded", "-o", folder / name, library)
-        point_at(folder / name, folder)
+        copy = folder / new_names.get(name, name)
+        output_of("strip", "--strip-unneeded", "-o", copy, library)
+        output_of("patchelf", "--set-soname", copy.name, copy)
+        use_names(copy, new_names)
+        point_at(copy, folder)
     for program in filter(needs.get, programs):
+        use_names(program, new_names)
         point_at(program, folder)
     return {library.resolve() for library in libraries.values()}
 
@@ -91,10 +108,10 @@ def write_licences(libraries: set[Path], folder: Path) -> None:
 
 def main(prefix: Path, loaded_later: list[Path]) -> None:
     ours = [prefix / "bin/warpglass", *prefix.glob("lib/warpglass/*.so"), *prefix.glob("share/gpu_check/*_speed")]
-    libraries = take_libraries(ours, loaded_later, prefix / "lib/warpglass/third_party")
+    libraries = take_libraries(ours, loaded_later, prefix / "lib/warpglass/third_party", are_private=True)
     # Apart, since the OpenCL loader that they need must not stand in for the machine's own in warpglass.
     if examples := list(prefix.glob("examples/*_pipeline")):
-        libraries |= take_libraries(examples, [], prefix / "examples/lib")
+        libraries |= take_libraries(examples, [], prefix / "examples/lib", are_private=False)
     write_licences(libraries, prefix / "share/doc/warpglass/third_party")
 
 

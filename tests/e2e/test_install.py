@@ -2,10 +2,13 @@
 
 import json
 import os
+import shutil
 import sys
+import unittest
 
-from harness import BUILD, OPENCL_PIPELINE, ROOT, WARPGLASS, Case, total
+from harness import BUILD, OPENCL_PIPELINE, ROOT, SYSTEM_PYTHON, WARPGLASS, Case, total
 
+RECORDING = ROOT / "tests/fixtures/format-1.warp"
 CONSUMER = """
 cmake_minimum_required(VERSION 3.16)
 project(consumer CXX)
@@ -37,17 +40,28 @@ class Installed(Case):
         events = json.loads((self.folder / "out.json").read_text())["traceEvents"]
         self.assertIn("from outside", [event.get("name") for event in events])
 
+    @unittest.skipUnless(shutil.which("patchelf") and shutil.which("dpkg-query"), "gathering needs patchelf and Debian")
+    def test_gathered_libraries_do_not_meet_those_of_the_host_program(self):
+        prefix = self.folder / "gathered"
+        for part in ([], ["--component", "third_party"]):
+            self.succeed("cmake", "--install", BUILD, "--prefix", prefix, *part)
+        look = "import hashlib, sqlite3, warpglass; warpglass.devices(); print(open('/proc/self/maps').read())"
+        self.environment["PYTHONPATH"] = str(prefix / "lib/warpglass/python")
+        mapped = self.succeed(SYSTEM_PYTHON, "-B", "-c", look)
+        self.assertRegex(mapped, r"third_party/libcrypto-warpglass\.so")
+        self.assertRegex(mapped, r"third_party/libsqlite3-warpglass\.so")
+        self.assertIn("small-grid", self.succeed(prefix / "bin/warpglass", "report", RECORDING))
+
     def test_the_example_of_the_library_builds_and_uses_each_part(self):
         prefix = self.folder / "installed"
         self.succeed("cmake", "--install", BUILD, "--prefix", prefix)
         self.succeed("cmake", "-G", "Ninja", "-B", "out", f"-DCMAKE_PREFIX_PATH={prefix}", ROOT / "examples/library")
         self.succeed("cmake", "--build", "out")
-        recording = ROOT / "tests/fixtures/format-1.warp"
-        self.assertIn("Use the CPU: 1 GPU is wanted, and 0 are fit", self.succeed("out/tour", recording))
+        self.assertIn("Use the CPU: 1 GPU is wanted, and 0 are fit", self.succeed("out/tour", RECORDING))
 
         self.environment["STAND_IN_GPUS"] = "1"
         self.assertIn("NVIDIA H100 80GB HBM3 is healthy\n", self.succeed("out/health"))
-        output = self.succeed("out/tour", recording)
+        output = self.succeed("out/tour", RECORDING)
         for line in ("Use CUDA device 0", "small-grid: ", "The longest span is cudaMalloc", "The peak is at 125000 Hz"):
             self.assertIn(line, output)
         self.assertEqual((self.folder / "spectrogram.png").read_bytes()[:4], b"\x89PNG")
