@@ -41,7 +41,7 @@ class Buffer(ctypes.Structure):
 
 def library_path() -> Path:
     if chosen := os.environ.get("WARPGLASS_LIBRARY"):
-        return Path(chosen)
+        return Path(chosen).absolute()
     package = Path(__file__).absolute().parent
     above = package.parent.parent
     # In a wheel, in lib/warpglass/python, beside the recorder's tracer, and in a checkout.
@@ -126,6 +126,9 @@ class Handle:
 
     def __exit__(self, *_: object) -> None:
         self._lock.release()
+
+    def __reduce__(self) -> Any:
+        raise TypeError(f"a {self._what} belongs to one process, and cannot be pickled or copied")
 
     def close(self) -> None:
         # Freeing may wait for a callback that uses the handle, so the lock is not held for it.

@@ -10,7 +10,7 @@ from typing import Any
 
 from . import _library
 from ._library import Handle, InputError, call, integer, text_from
-from ._table import NativeTable, Table
+from ._table import NativeTable, Table, table_at
 from ._verdict import Finding, Kernel, finding_of, kernel_of, verdict_html
 
 _Path = str | bytes | os.PathLike[str]
@@ -76,7 +76,7 @@ class Recording:
         table = ctypes.POINTER(NativeTable)()
         with self._handle as recording:
             call("recording_table", recording, _library.text(name), _library.text(wanted), ctypes.byref(table))
-        return Table(table)
+        return table_at(table)
 
     def spans(self, columns: _Columns = None) -> Table:
         """Kernels, copies, calls and ranges."""

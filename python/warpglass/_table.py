@@ -1,7 +1,6 @@
 """A recording's rows, as columns."""
 
 import ctypes
-from collections.abc import Iterator, Mapping
 from ctypes import POINTER, c_char_p, c_size_t, c_void_p
 from typing import Any
 
@@ -22,37 +21,15 @@ class NativeTable(ctypes.Structure):
     _fields_ = (("row_count", c_size_t), ("columns", POINTER(POINTER(_Column))), ("column_count", c_size_t))
 
 
-class Table(Mapping[str, Any]):
-    """Maps the name of each column to a NumPy array. Numbers are not copied.
+class Table(dict[str, Any]):
+    """Maps the name of each column to a NumPy array. Numbers lie in the library's memory, uncopied.
 
     A column of integers that lacks some is a masked array. Absent text is None, and an absent float is NaN.
     """
 
-    def __init__(self, pointer: Any) -> None:
-        self._owner = Handle(pointer, "table_free", "table")
-        native = pointer.contents
-        #: `len` counts the columns, as for any mapping.
-        self.rows: int = native.row_count
-        columns = (each.contents for each in native.columns[: native.column_count])
-        self._columns = {column.name.decode(): column for column in columns}
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._columns)
-
-    def __len__(self) -> int:
-        return len(self._columns)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._columns
-
-    def __getitem__(self, name: str) -> Any:
-        np, column = numpy(), self._columns[name]
-        if column.codes:
-            return np.array([*_labels_of(column), None], dtype=object)[self._view(column.codes, "i4")]
-        if column.reals:
-            return self._view(column.reals, "f8")
-        integers = self._view(column.integers, "i8")
-        return np.ma.MaskedArray(integers, self._view(column.is_absent, "?")) if column.is_absent else integers
+    @property
+    def rows(self) -> int:
+        return len(next(iter(self.values()), ()))
 
     def to_pandas(self) -> Any:
         """A DataFrame of its own, with text as categories, and Int64 for a column of integers that lacks some."""
@@ -61,20 +38,31 @@ class Table(Mapping[str, Any]):
         except ImportError as error:
             raise Error("this needs pandas; pip install pandas") from error
 
-        def series_of(name: str, column: _Column) -> Any:
-            if column.codes:
-                return pandas.Categorical.from_codes(self._view(column.codes, "i4"), _labels_of(column))
-            values = self[name]
-            return pandas.arrays.IntegerArray(values.data, values.mask) if column.is_absent else values
+        def series_of(values: Any) -> Any:
+            if values.dtype.kind == "i" and numpy().ma.is_masked(values):
+                return pandas.arrays.IntegerArray(values.data, values.mask)
+            return pandas.Categorical(values) if values.dtype.kind == "O" else values
 
-        return pandas.DataFrame({name: series_of(name, column) for name, column in self._columns.items()}, copy=True)
+        return pandas.DataFrame({name: series_of(values) for name, values in self.items()}, copy=True)
 
     def __repr__(self) -> str:
         return f"<table of {self.rows:,} rows: {', '.join(self)}>"
 
-    def _view(self, address: int, dtype: str) -> Any:
-        return view(self._owner, address, dtype, (self.rows,))
+
+def _array_of(column: _Column, rows: int, owner: Handle) -> Any:
+    np = numpy()
+    if column.codes:
+        labels = (label.decode(errors="replace") for label in column.labels[: column.label_count])
+        return np.array([*labels, None], dtype=object)[view(owner, column.codes, "i4", (rows,))]
+    if column.reals:
+        return view(owner, column.reals, "f8", (rows,))
+    integers = view(owner, column.integers, "i8", (rows,))
+    return np.ma.MaskedArray(integers, view(owner, column.is_absent, "?", (rows,))) if column.is_absent else integers
 
 
-def _labels_of(column: _Column) -> list[str]:
-    return [label.decode(errors="surrogateescape") for label in column.labels[: column.label_count]]
+def table_at(pointer: Any) -> Table:
+    """Takes ownership."""
+    owner = Handle(pointer, "table_free", "table")
+    native = pointer.contents
+    columns = (each.contents for each in native.columns[: native.column_count])
+    return Table({column.name.decode(): _array_of(column, native.row_count, owner) for column in columns})

@@ -45,9 +45,12 @@ def kernel_of(entry: dict[str, Any]) -> Kernel:
     return Kernel(**figures, counters={name: value for name, value in entry["counters"].items() if value is not None})
 
 
-def _finding_html(finding: Finding) -> Iterator[str]:
-    gain = f", about {finding.speedup:.2f}x to gain" if finding.speedup else ""
-    yield f"<li><p>{html.escape(finding.summary)} <small>({html.escape(finding.cause)}{gain})</small></p><ul>"
+def _finding_html(finding: Finding, verdict: str) -> Iterator[str]:
+    yield f"<li><code>{html.escape(finding.cause)}</code>"
+    if finding.summary not in verdict:
+        gain = f" Mended, a step would be about {finding.speedup:.3g} times as fast." if finding.speedup else ""
+        yield f": {html.escape(finding.summary)}{gain}"
+    yield "<ul>"
     yield from (f"<li>{html.escape(line)}</li>" for line in finding.evidence)
     if finding.file:
         place = f"{finding.file}:{finding.line}" + (f" in {finding.function}" if finding.function else "")
@@ -57,7 +60,9 @@ def _finding_html(finding: Finding) -> Iterator[str]:
 
 def verdict_html(report: dict[str, Any], text: str) -> str:
     """It has no colours or scripts of its own, so that it suits every theme and outlasts a notebook's sanitiser."""
-    findings = "".join(part for entry in report["findings"] for part in _finding_html(finding_of(entry)))
+    findings = "".join(
+        part for entry in report["findings"] for part in _finding_html(finding_of(entry), report["verdict"])
+    )
     losses = (problem["detail"] for problem in report["loss"]["problems"] if problem["kind"] != "notice")
     return (
         # Or MathJax would typeset what lies between two dollar signs.

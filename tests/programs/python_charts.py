@@ -1,5 +1,6 @@
 """Tests of warpglass.chart, for a Python that has NumPy, pandas and Pillow. WARPGLASS names the executable."""
 
+import copy
 import datetime
 import io
 import os
@@ -45,6 +46,8 @@ class Pictures(unittest.TestCase):
             "yfinance's levels": pd.concat({"V": table}, axis=1).swaplevel(axis=1),
             "records": flat.to_dict("records"),
             "text for times": {**flat.to_dict("list"), "Date": [str(day.date()) for day in table.index]},
+            "packed dates": {**flat.to_dict("list"), "Date": [int(f"{day:%Y%m%d}") for day in table.index]},
+            "names in brackets": flat.rename(columns=lambda name: f"<{name.upper()}>"),
             "a structured array": flat.to_records(index=False),
             "rows with seconds": np.column_stack([seconds, table]),
             "rows with milliseconds": np.column_stack([1000 * seconds, table]).tolist(),
@@ -55,6 +58,18 @@ class Pictures(unittest.TestCase):
         arrays = {name.lower(): table[name].to_numpy() for name in table}
         self.assertEqual(chart.candles(time=table.index.to_numpy(), **arrays), chart.candles(table))
         self.assertEqual(chart.candles(**arrays), chart.candles(table.to_numpy()))
+
+    def test_a_date_and_a_time_of_day_are_one_time(self):
+        table = prices().set_axis(pd.date_range("2024-02-20 09:30", periods=60, freq="min"))
+        times, rest = table.index, table.reset_index(drop=True)
+        for clocks in (times.strftime("%H:%M"), times.strftime("%H%M%S").astype(int), times.time, times):
+            self.assertEqual(chart.candles(rest.assign(Date="2024-02-20", Time=clocks)), chart.candles(table))
+
+    def test_masked_values_are_gaps_and_durations_are_elapsed_time(self):
+        self.assertEqual(chart.lines(np.ma.masked_greater([1, 2, 9, 2, 3], 4)), chart.lines([1, 2, np.nan, 2, 3]))
+        self.assertEqual(
+            chart.lines([1, 2], pd.to_timedelta([500, 900], "ms")), chart.lines([1, 2], [0.5, 0.9], x_scale="elapsed")
+        )
 
     def test_it_is_bytes_that_a_notebook_shows(self):
         picture = chart.candles(prices(), size=(300, 200), ratio=2, format="png", theme="light")
@@ -128,6 +143,10 @@ class Live(unittest.TestCase):
         table.loc[morning] = 90, 90, 90, 90, 3
         self.assertEqual(live.picture(), chart.candles(table))
         self.assertRaisesRegex(ValueError, "not a price", live.update_price, float("nan"))
+
+    def test_a_copy_outlives_the_original(self):
+        twin = copy.copy(chart.LiveCandles(prices()))
+        self.assertEqual(twin.picture(), chart.LiveCandles(prices()).picture())
 
     def test_it_is_served_while_it_lives(self):
         live = chart.LiveCandles(prices())

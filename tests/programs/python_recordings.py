@@ -89,6 +89,7 @@ class Tables(unittest.TestCase):
         del spans
         gc.collect()
         self.assertEqual(durations[names == "scale"].sum() / 1e3, total_us)
+        self.assertEqual(pd.DataFrame(warpglass.open(RECORDING).spans("name,stream")).shape, (len(names), 2))
         self.assertFalse(durations.flags.owndata)
         self.assertEqual((streams.mask[0], stacks[0]), (True, None))
         with self.assertRaisesRegex(warpglass.Error, "closed"):

@@ -38,8 +38,8 @@ class LiveCandles:
         self._offset_ns = 0
         length = ctypes.c_int64(round(seconds * 1e9))
         call("live_chart_create", ctypes.byref(self._options), length, ctypes.byref(self._handle))
-        # At exit, other threads may still be updating it.
-        weakref.finalize(self, _free, self._name, self._handle).atexit = False
+        # A shallow copy shares the handle. At exit, other threads may still be updating it.
+        weakref.finalize(self._handle, _free, self._name, ctypes.c_void_p(self._handle.value)).atexit = False
         if data is not None:
             self.update_chart_data(data)
 

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from ctypes import c_size_t, c_void_p
 from typing import Any
 
+import numpy as np
+
 from .._library import Buffer, InputError, call, text
 from . import _native
 from ._image import Image
@@ -60,6 +62,11 @@ def lines(y: Any, x: Any = None, *, mark: str = "line", **options: Any) -> Image
     """Draws an array, the columns of a table, or a mapping of names to arrays. `x` is by default a table's index."""
     if x is None and hasattr(y, "iloc"):
         x = y.index
+    if x is not None and np.ndim(x) != 1:
+        raise InputError(f"x has the shape {np.shape(x)}, and must be a row")
+    if getattr(getattr(x, "dtype", None), "kind", None) == "m":
+        x = np.asarray(x) / np.timedelta64(1, "s")
+        options.setdefault("x_scale", "elapsed")
     if x is not None and holds_times(x):
         x = times_of(x).for_labels() / 1e9
         options.setdefault("x_scale", "time")

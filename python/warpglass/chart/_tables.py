@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._library import InputError
-from ._times import holds_times, times_of
+from ._times import holds_times, on_days, times_of
 
 _PRICES = ("open", "high", "low", "close")
 _CANDLE = np.dtype([("time", "i8"), *((name, "f8") for name in (*_PRICES, "volume"))])
@@ -37,22 +37,26 @@ def numbers_of(values: Any, name: str, kind: str = "f8") -> Any:
         array = values.to_numpy(dtype=kind, na_value=np.nan) if is_pandas else values
         if np.iscomplexobj(array):
             raise TypeError("they are complex")
-        return np.ascontiguousarray(array, dtype=kind)
+        return np.ascontiguousarray(array.astype(kind).filled(np.nan) if np.ma.is_masked(array) else array, dtype=kind)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be numbers: {error}") from error
 
 
 def _by_name(names: Sequence[Any], table: Any) -> dict[str, Any]:
     """A name may have several levels, as yfinance's have."""
+
+    def matching(wanted: str) -> list[Any]:
+        return [name for name in names if wanted in _spellings(name)]
+
     found = {}
     for role, known in _NAMES.items():
-        for wanted in known:
-            matches = [name for name in names if wanted in _spellings(name)]
-            if len(matches) > 1:
-                raise InputError(f"the table has several columns for the {role}: {matches[:4]}; choose one symbol")
-            if matches:
-                found[role] = table[matches[0]]
-                break
+        matches: list[Any] = next(filter(None, map(matching, known)), [])
+        if len(matches) > 1:
+            raise InputError(f"the table has several columns for the {role}: {matches[:4]}; choose one symbol")
+        if matches:
+            found[role] = table[matches[0]]
+            if matches == matching("date") and matching("time"):
+                found[role] = on_days(found[role], table[matching("time")[0]])
     if "close" not in found:
         raise InputError(f"the table has no column named close, only {list(names)[:12]}")
     return found
@@ -60,7 +64,7 @@ def _by_name(names: Sequence[Any], table: Any) -> dict[str, Any]:
 
 def _spellings(name: Any) -> list[str]:
     if not isinstance(name, tuple):
-        return [str(name).strip().lower()]
+        return [str(name).strip("<> \t\ufeff").lower()]
     # A level of one letter is a ticker.
     return [str(level).strip().lower() for level in name if len(str(level)) > 1]
 

@@ -48,8 +48,21 @@ def _from_datetime64(values: Any) -> Any:
     return values.astype("datetime64[ns]", copy=False).view("i8")
 
 
+def _from_packed_days(values: Any) -> Any:
+    """None unless all are dates written as 20240102. As seconds, those would lie in the summer of 1970."""
+    if len(values) == 0 or not np.all((values >= 18_000_101) & (values <= 22_001_231) & (values % 1 == 0)):
+        return None
+    try:
+        days = [datetime.date(day // 10_000, day // 100 % 100, day % 100) for day in map(int, values)]
+    except ValueError:
+        return None
+    return _from_datetime64(np.array(days, dtype="datetime64[D]"))
+
+
 def _from_epoch(values: Any) -> Any:
     """Seconds, milliseconds, microseconds or nanoseconds, told apart by their size."""
+    if (days := _from_packed_days(values)) is not None:
+        return days
     largest = float(np.abs(values).max(initial=0))
     unit = next((unit for unit in (_SECOND, 10**6, 10**3, 1) if largest * unit <= _MOST_SECONDS * _SECOND), None)
     if unit is None:
@@ -91,3 +104,26 @@ def times_of(values: Any) -> Times:
         return _from_objects(array)
     times = _from_datetime64(array) if array.dtype.kind == "M" else _from_epoch(array)
     return Times(times, times)
+
+
+def _nanoseconds_into_day(clock: Any) -> int:
+    """Of "9:30", "09:30:00.5", 93000 or a datetime.time."""
+    text = str(clock)
+    if text.isdigit():
+        text = f"{int(text) // 10_000}:{int(text) // 100 % 100}:{int(text) % 100}"
+    hours, minutes, seconds, *_ = *map(float, text.split(":")), 0
+    if not (0 <= hours < 24 and 0 <= minutes < 60 and 0 <= seconds < 61):
+        raise ValueError(f"{clock!r} is not a time of day")
+    return round((3600 * hours + 60 * minutes + seconds) * _SECOND)
+
+
+def on_days(days: Any, clocks: Any) -> Any:
+    """The times of a table that has a column of dates, and another of times of day or of whole times."""
+    local = times_of(days).local
+    if np.any(local % (86_400 * _SECOND)):
+        return days
+    try:
+        into_day = np.array([_nanoseconds_into_day(clock) for clock in np.asarray(clocks).tolist()], dtype="i8")
+    except ValueError:
+        return clocks
+    return (local + into_day).view("datetime64[ns]")
