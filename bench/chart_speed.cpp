@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cmath>
 #include <cstdlib>
@@ -39,6 +40,18 @@ T need(Result<T> result) {
   if (result) return std::move(*result);
   fmt::print(stderr, "{}\n", result.error().message);
   std::exit(1);
+}
+
+// A fixed loop that touches no memory and fills the core. It slows down when the core's other hardware thread is busy,
+// which a virtual machine cannot see otherwise.
+double reference_seconds() {
+  const Time start = now();
+  std::array<std::uint64_t, 8> sums{};
+  for (std::uint64_t step = 0; step < 8000; ++step) {
+#pragma GCC unroll 8
+    for (std::uint64_t& sum : sums) asm volatile("" : "+r"(sum += step));
+  }
+  return seconds(now() - start);
 }
 
 class Timings {
@@ -100,6 +113,26 @@ Chart line_chart(std::vector<Series> series) {
   return {.title = "Power", .content = Plot{{Scale::elapsed}, {.unit = "W"}, std::move(series)}};
 }
 
+// The median of the frames that had the core to themselves, and of the others, as the reference loop beside each tells.
+void time_by_sharing(JsonWriter& json, FunctionRef<void(int)> frame) {
+  constexpr double kSharedSlowdown = 1.1;
+  std::vector<std::pair<double, double>> times;
+  for (int index = 0; index < 6000; ++index) {
+    const double before = reference_seconds();
+    const Time start = now();
+    frame(index);
+    const double took = seconds(now() - start) * 1e3;
+    times.emplace_back(std::max(before, reference_seconds()), took);
+  }
+  const double fastest = std::ranges::min(times).first;
+  std::array<std::vector<double>, 2> frames;
+  for (const auto& [reference, took] : times) frames[reference > kSharedSlowdown * fastest ? 1 : 0].push_back(took);
+  for (std::vector<double>& some : frames) std::ranges::sort(some);
+  json.field("alone_ms", frames[0][frames[0].size() / 2]);
+  json.field("shared_ms", frames[1].empty() ? 0 : frames[1][frames[1].size() / 2]);
+  json.field("shared_share", static_cast<double>(frames[1].size()) / static_cast<double>(times.size()));
+}
+
 void time_candles(JsonWriter& json) {
   std::vector<Candle> candles = walking_candles(1);
   const Chart chart = candle_chart(candles);
@@ -118,6 +151,7 @@ void time_candles(JsonWriter& json) {
     };
   };
   json.field("loop_ms", Timings{3000, {}, frame(Format::webp)}.median());
+  time_by_sharing(json, frame(Format::webp));
   const std::int64_t before = allocations;
   for (int index = 0; index < 1000; ++index) frame(Format::webp)(index);
   json.field("allocations", allocations - before);

@@ -68,6 +68,8 @@ def run(warpglass: Path, data: Path | None, scratch: Path) -> list[Row]:
     size = ours["webp_bytes"]
     return [
         under("200 candles at 1400 x 600, in a loop", ours["loop_ms"], 0.3),
+        Row("  while a reference loop ran at its best", f"{ours['alone_ms']:.3g} ms"),
+        Row("  while it was slowed", f"{ours['shared_ms']:.3g} ms, for {ours['shared_share']:.0%} of the frames"),
         beside_peer(ours["loop_ms"]),
         under("paced at 60 Hz, median", ours["paced_ms"], 0.5),
         under("paced at 60 Hz, p99", ours["paced_p99_ms"], 1),

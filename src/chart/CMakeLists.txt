@@ -25,6 +25,8 @@ warpglass_library(chart
   USES warpglass_gpu
   PRIVATE_USES warpglass_highway ${freetype} ZLIB::ZLIB)
 target_include_directories(warpglass_chart SYSTEM PRIVATE ${FREETYPE_INCLUDE_DIRS})
+# g++ would gather the places of six bits into a vector, which takes longer than storing each.
+set_property(SOURCE cpu/kernels_simd.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-tree-slp-vectorize)
 warpglass_embed(warpglass_chart chart_font ${CHART_FONT})
 warpglass_kernels(warpglass_chart cuda/chart_kernels.cu)
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -261,28 +262,28 @@ HWY_INLINE std::uint16_t* list_bits(std::uint64_t bits, int first, std::uint16_t
   do {
 #pragma GCC unroll 6
     for (int at = 0; at < 6; ++at, bits &= bits - 1) {
-      *places++ = static_cast<std::uint16_t>(first + hwy::Num0BitsBelowLS1Bit_Nonzero64(bits | std::uint64_t{1} << 63));
+      *places++ = static_cast<std::uint16_t>(first + std::countr_zero(bits));
     }
   } while (places < end);
   return end;
 }
 
-// Lists the groups of 64 pixels in which a token can start. Most of a chart only carries on a copy of the row above.
-HWY_INLINE std::uint16_t* list_busy_words(const Colour* pixels, int width, int count, std::uint16_t* busy) {
-  bool last_was_copy = false;
-  for (int at = 0; at < count; at += 64) {
-    auto differences = hn::Zero(Bytes{});
+// A bit for each group of 64 pixels in which a token can start. Most of a chart only carries on a copy of the row
+// above.
+HWY_INLINE std::uint64_t busy_words(const Colour* pixels, int width, int count) {
+  static_assert(kWebpSegment == 64 * 64);
+  const int words = (count + 63) / 64;
+  std::uint64_t copies = 0;
 #pragma GCC unroll 4
-    for (std::size_t offset = 0; offset < 64; offset += hn::Lanes(Bytes{})) {
-      const Colour* here = pixels + at + offset;
-      differences = hn::Or(differences, hn::Xor(hn::LoadU(Bytes{}, here), hn::LoadU(Bytes{}, here - width)));
-    }
-    const bool is_copy = hn::AllTrue(Bytes{}, hn::Eq(differences, hn::Zero(Bytes{})));
-    *busy = static_cast<std::uint16_t>(at);
-    busy += 1 - static_cast<int>(is_copy & last_was_copy);
-    last_was_copy = is_copy;
+  for (const Colour* word = pixels + std::ptrdiff_t{words} * 64; word != pixels;) {
+    word -= 64;
+    auto same = hn::Eq(hn::LoadU(Bytes{}, word), hn::LoadU(Bytes{}, word - width));
+#pragma GCC unroll 4
+    for (std::size_t offset = hn::Lanes(Bytes{}); offset < 64; offset += hn::Lanes(Bytes{}))
+      same = hn::And(same, hn::Eq(hn::LoadU(Bytes{}, word + offset), hn::LoadU(Bytes{}, word + offset - width)));
+    copies = 2 * copies + (hn::AllTrue(Bytes{}, same) ? 1 : 0);
   }
-  return busy;
+  return ~(copies & copies << 1) & first_bits(words);
 }
 
 // Also writes each pixel's kind.
@@ -302,16 +303,14 @@ HWY_INLINE Likeness compare_word(const Colour* pixels, int width, Colour* kinds)
 }
 
 void put_webp_segment(const Code* codes, const Colour* pixels, int width, int count, BitCursor& out) {
-  std::array<std::uint16_t, kWebpSegment / 64> busy;
-  const std::uint16_t* const busy_end = list_busy_words(pixels, width, count, busy.data());
-
   alignas(64) std::array<Colour, kWebpSegment> kinds;
   std::array<std::uint16_t, kWebpSegment + 8> starts;
   std::uint16_t* end = starts.data();
   Likeness before{0, 0};
-  for (const std::uint16_t* at = busy.data(); at < busy_end; ++at) {
-    const Likeness these = compare_word(pixels + *at, width, &kinds[*at]);
-    end = list_bits(webp_starts(these, before), *at, end);
+  for (std::uint64_t busy = busy_words(pixels, width, count); busy != 0; busy &= busy - 1) {
+    const int at = 64 * std::countr_zero(busy);
+    const Likeness these = compare_word(pixels + at, width, &kinds[at]);
+    end = list_bits(webp_starts(these, before), at, end);
     before = these;
   }
   while (end[-1] >= count) --end;
