@@ -21,6 +21,9 @@ namespace warpglass::chart {
 // A value that was not measured. It is drawn as a gap, as infinities are.
 inline constexpr double kAbsent = std::numeric_limits<double>::quiet_NaN();
 
+// No axis reaches further from 0, so that the differences of values are finite.
+inline constexpr double kLargestValue = 1e300;
+
 struct Range {
   double low = 0;
   double high = 1;
@@ -60,6 +63,7 @@ struct Candles {
   bool volume = true;  // when the candles have any
   Duration utc_offset{};
   bool numbered = false;  // label the axis 0, 1, 2... for candles whose times mean nothing
+  bool log = false;       // equal ratios of price take equal heights, while all in view are above 0
 };
 
 // Lines, areas and scatter

@@ -50,10 +50,10 @@ struct LiveRenderer::Parts {
   explicit Parts(LiveSettings settings)
       : on_frame(std::move(settings.on_frame)),
         period(std::chrono::duration_cast<Duration>(std::chrono::duration<double>{1 / settings.frames_per_second})),
-        wanted{
-            {settings.title, settings.subtitle,
-             Candles{{}, settings.indicators, settings.volume, settings.utc_offset, settings.numbered}, settings.view},
-            settings.options},
+        wanted{{settings.title, settings.subtitle,
+                Candles{{}, settings.indicators, settings.volume, settings.utc_offset, settings.numbered, settings.log},
+                settings.view},
+               settings.options},
         candles(settings.interval, settings.most_candles) {}
 
   template <class Edit>

@@ -33,6 +33,7 @@ struct LiveSettings {
   bool volume = true;
   Duration utc_offset{};
   bool numbered = false;
+  bool log = false;
   Options options;
   View view;
   Duration interval{};  // of a candle. When 0, the shortest step between the newest candles, or else a minute

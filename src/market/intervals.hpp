@@ -18,5 +18,7 @@ std::string interval_name(Duration interval);
 WallTime interval_start(WallTime time, Duration interval);
 // Both are oldest first.
 std::vector<PriceCandle> merged_candles(std::span<const PriceCandle> candles, Duration interval);
+// Counted from January, so that three months are a quarter.
+std::vector<PriceCandle> merged_by_months(std::span<const PriceCandle> candles, int months);
 
 }  // namespace warpglass::market

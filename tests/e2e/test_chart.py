@@ -33,7 +33,7 @@ class Tables(Case):
 
     def test_each_flag_changes_the_picture(self):
         flags = ["", "--theme light", "--title T", "-i sma:5", "-i ema:5,vwap -i bb:5", "--no-volume", "--last 9"]
-        flags += ["--to 2024-01-20", "--interval 1w", "--utc-offset -5", "--format png"]
+        flags += ["--to 2024-01-20", "--interval 1w", "--utc-offset -5", "--format png", "--interval 1mo"]
         pictures = set()
         for words in flags:
             with (self.folder / "out").open("wb") as out:
@@ -62,6 +62,30 @@ class Tables(Case):
         week = {"time": "2024-01-08T00:00:00Z", "open": 8, "high": 16, "low": 7, "close": 15, "volume": 770}
         self.assertEqual(candles(self, "a.csv.gz", "--interval", "1w")[1], week)
         self.assertIn("from 2024-01-01", self.warpglass("chart", "a.csv.gz", "--from", "2025", status=2).stderr)
+
+    def test_months_and_years_follow_the_calendar(self):
+        write(
+            self,
+            "a.csv",
+            "Date,Close\n1969-11-30,1\n2023-12-31,2\n2024-01-01,3\n2024-02-29,5\n2024-03-31,4\n2024-04-01,6\n",
+        )
+        quarters = candles(self, "a.csv", "--interval", "3mo")
+        self.assertEqual(
+            [each["time"][:10] for each in quarters], ["1969-10-01", "2023-10-01", "2024-01-01", "2024-04-01"]
+        )
+        self.assertEqual([quarters[2][key] for key in ("open", "high", "low", "close")], [3, 5, 3, 4])
+        self.assertEqual([each["close"] for each in candles(self, "a.csv", "--interval", "1y")], [1, 2, 6])
+        self.assertIn("1mo for a month", self.warpglass("chart", "a.csv", "--interval", "1M", status=2).stderr)
+        self.assertIn("further apart", self.warpglass("chart", "a.csv", "--interval", "1h").stderr)
+
+    def test_prices_that_an_axis_cannot_show_are_named(self):
+        write(self, "a.csv")
+        self.assertIn("price of 0", self.warpglass("chart", "a.csv", "--log", status=2).stderr)
+        for words in (["-o", "plain.png"], ["-o", "log.png", "--log"]):
+            self.warpglass("chart", "a.csv", "--last", 30, *words)
+        self.assertNotEqual((self.folder / "plain.png").read_bytes(), (self.folder / "log.png").read_bytes())
+        write(self, "a.csv", "Date,Close\n2024-01-01,1e301\n2024-01-02,2e301\n")
+        self.assertIn("beyond 1e+300", self.warpglass("chart", "a.csv").stderr)
 
     def test_ambiguous_dates_name_the_flag_that_settles_them(self):
         write(self, "a.csv", "Date,Close\n01/02/2024,1\n01/03/2024,2\n")
@@ -102,6 +126,7 @@ class Tables(Case):
             ("--size 8000x600 --ratio 2", "too large"),
             ("-i rsi", "--indicator"),
             ("--theme ligt", "did you mean light"),
+            ("b.png", "put -o before it"),
             ("-o a.jpg", "cannot tell the format"),
             ("-o missing/a.png", "no folder missing"),
             ("--series power_watts", "for recordings"),

@@ -52,6 +52,7 @@ class CandleLayout {
     draw_candles();
     draw_indicators(false);
     if (prices_.empty()) axes_.draw_notice(all_.empty() ? "No data" : "No data in view");
+    if (magnitude_of(prices_.range()) > kLargestValue) axes_.draw_notice("Prices beyond 1e300 cannot be drawn");
     const std::size_t described = draw_crosshair();
     axes_.draw_axes();
     draw_legend(described);
@@ -125,19 +126,26 @@ class CandleLayout {
 
   void fit_prices() {
     const Box& plot = axes_.plot;
+    const bool log = content_.log && prices_.range().low > 0 && (!chart_.view.y || chart_.view.y->low > 0);
     Extent extent = prices_;
-    for (const double value : space_.indicator_lines) extent.add(value);
+    for (const double value : space_.indicator_lines) {
+      // A band that dips toward 0 would take most of a log axis.
+      if (!log || value > prices_.range().low / 2) extent.add(value);
+    }
     const int rows = 1 + (quote_shares_heading() ? 0 : 1) + (content_.indicators.empty() ? 0 : 1);
     const double above = axes_.bare ? painter_.px(2) : painter_.px(rows * kRowHeight + 2 * kLabelGap);
     const double below = plot.height() * (most_volume_ > 0 ? kVolumeShare + 0.03 : 0.06);
-    axes_.y = chart_.view.y ? Ruler{drawable(*chart_.view.y), false, static_cast<double>(plot.bottom),
+    axes_.y = chart_.view.y ? Ruler{drawable(*chart_.view.y), log, static_cast<double>(plot.bottom),
                                     static_cast<double>(plot.top)}
-                            : fitted_ruler(extent.range(), false, plot.bottom, plot.top, below, above);
+                            : fitted_ruler(extent.range(), log, plot.bottom, plot.top, below, above);
 
     const Range range = axes_.y.range();
-    const double step = round_step(range.length() / std::max(3.0, axes_.y.length() / painter_.px(kRowSpacing - 4)));
+    const double rows_of_ticks = std::max(3.0, axes_.y.length() / painter_.px(kRowSpacing - 4));
+    const double growth = log ? std::pow(range.high / range.low, 1 / rows_of_ticks) - 1 : 0;
+    const double step = round_step(log ? range.low * growth : range.length() / rows_of_ticks);
     notation_ = price_notation(all_.first(end_), magnitude_of(range), step);
     if (axes_.bare || (prices_.empty() && !chart_.view.y)) return;
+    if (log) return growing_ticks(axes_.y, growth, notation_, space_.y_ticks);
     // The room that is left for the volume is no reason to label prices below zero.
     step_ticks(axes_.y, step, notation_, extent.range().low >= 0 && !chart_.view.y ? 0 : range.low, space_.y_ticks);
   }

@@ -8,6 +8,7 @@ constexpr float kNoHeat = -std::numeric_limits<float>::infinity();
 // In CSS pixels.
 constexpr double kColourBarWidth = 12;
 constexpr double kColourBarRoom = 100;
+constexpr double kUsualUnit = 24;  // which that room has space for
 
 using CellRange = std::pair<std::size_t, std::size_t>;
 
@@ -115,7 +116,9 @@ Result<Geometry> lay_out(Workspace& space, const Chart& chart, const HeatMap& ma
     plot.top = row.left == left ? area.top + painter.px(kMargin) : row.middle + painter.px(kRowHeight / 2 + 6);
     plot.top += std::max(axes.y_name_height(map.y), axes.y_name_height(map.value));
     plot.bottom -= axes.x_axis_height(map.x);
-    plot.right -= painter.px(has_bar ? kColourBarRoom : kMargin);
+    const int unit = std::min(painter.width_of(map.value.unit, painter.font(kTextSize)), painter.px(kColourBarRoom));
+    plot.right -=
+        has_bar ? painter.px(kColourBarRoom) + std::max(0, unit - painter.px(kUsualUnit)) : painter.px(kMargin);
   }
   const auto ruler = [&](const Axis& axis, const std::optional<Range>& view, Range extent, int from, int to) {
     return fitted_ruler(view.value_or(map.values.empty() ? Range{} : extent), axis.scale == Scale::log, from, to, 0, 0);

@@ -8,9 +8,6 @@
 
 namespace warpglass::chart {
 
-// Values are cut to this, so that their differences are finite.
-inline constexpr double kLargestValue = 1e300;
-
 // The least and the greatest of the finite values that it is given.
 class Extent {
  public:

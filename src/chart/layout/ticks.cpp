@@ -69,6 +69,17 @@ void step_ticks(const Ruler& ruler, double step, const Notation& notation, doubl
   each_multiple(ruler, step, lowest, ticks, [&](double value) { return written(value, notation); });
 }
 
+void growing_ticks(const Ruler& ruler, double growth, const Notation& notation, std::vector<Tick>& ticks) {
+  ticks.clear();
+  for (double least = ruler.range().low; static_cast<double>(ticks.size()) < ruler.length();) {
+    const double step = round_step(0.7 * least * growth);
+    const double value = std::ceil(least / step) * step;
+    if (!(value <= ruler.range().high)) return;
+    ticks.push_back({ruler.pixel(value), written(value, notation)});
+    least = value * (1 + 0.7 * growth);
+  }
+}
+
 void value_ticks(const Axis& axis, const Ruler& ruler, double spacing, std::vector<Tick>& ticks) {
   ticks.clear();
   const Range range = ruler.range();

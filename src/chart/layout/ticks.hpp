@@ -21,6 +21,8 @@ void value_ticks(const Axis& axis, const Ruler& ruler, double spacing, std::vect
 // The multiples of a step, from `lowest` up.
 void step_ticks(const Ruler& ruler, double step, const Notation& notation, double lowest, std::vector<Tick>& ticks);
 
+// For prices on a log axis: round values, each larger than the last by about this share.
+void growing_ticks(const Ruler& ruler, double growth, const Notation& notation, std::vector<Tick>& ticks);
 // One value, somewhat more exactly than the ticks around it.
 Label written_on(const Axis& axis, const Ruler& ruler, double value);
 

@@ -36,6 +36,8 @@ Result<std::vector<std::string>> chart_inputs(const std::vector<std::string>& op
   std::vector<std::string> files;
   for (const std::string& operand : operands) {
     if (!is_directory(operand)) {
+      if (chart::format_of_path(operand) && !path_exists(operand))
+        return Error{operand + " is the name of a picture", "put -o before it"};
       files.push_back(operand);
       continue;
     }
@@ -80,8 +82,8 @@ Result<std::optional<Duration>> time_from_start(const std::string& text) {
 Status draw_recording(FileChart& file, const ChartRequest& request) {
   if (request.serve)
     return Error{file.path + " is a recording", "show it with warpglass serve " + shell_quoted(file.path)};
-  if (request.last || request.interval || !request.indicators.empty())
-    return Error{"--last, --interval and --indicator are for prices, and " + file.path + " is a recording"};
+  if (request.last || request.interval || request.months || request.log || !request.indicators.empty())
+    return Error{"--last, --interval, --log and --indicator are for prices, and " + file.path + " is a recording"};
   const auto recording = open_inputs({file.path});
   if (!recording) return recording.error();
   const auto from = time_from_start(request.from);
@@ -200,7 +202,11 @@ Result<int> chart_files(const ChartRequest& request, const std::vector<std::stri
   };
   Status status;
   const auto run = [&] { status = chart_each(request, *inputs, *paths, done); };
-  are_many&& request.json ? json.object([&] { json.array("charts", run); }) : run();
+  if (are_many && request.json) {
+    json.object([&] { json.array("charts", run); });
+  } else {
+    run();
+  }
   if (status && !text.empty()) status = print(text + "\n");
   if (!status) return status.error();
   return has_failed ? kBadInput : kDone;

@@ -153,6 +153,7 @@ Result<int> chart_market(const ChartRequest& request) {
   const auto chart = std::make_shared<SharedChart>(
       SharedChartSettings{.viewpoint = {request.picture(), {.latest = latest}, request.indicators},
                           .volume = !request.no_volume,
+                          .log = request.log,
                           .utc_offset = request.utc_offset.value_or(formats::UtcOffset{}),
                           .interval = interval});
   const auto source = open_market(request, interval, chart);

@@ -52,13 +52,14 @@ std::vector<Option> ChartRequest::options() {
       list_option("-i,--indicator", "LIST", "Such as sma:20,ema:50,bollinger:20:2,vwap; may be repeated", indicators,
                   chart::parse_indicator),
       flag("--no-volume", "Leave out the bars of volume", no_volume),
+      flag("--log", "Put prices on a logarithmic axis", log),
       option("--last", "N", "Show only the newest N candles", last, integer_between(1, INT32_MAX)),
       option("--from", "TIME", "Show from this date or time; in a recording, from this long after its start", from,
              some_text),
       option("--to", "TIME", "Show up to and including this one", to, some_text),
-      option("--interval", "TIME",
-             "The length of a candle, such as 5m, 1d or 1w (as in the table; 1m live; 1s in a replay)", interval,
-             market::parse_interval),
+      {"--interval", "TIME",
+       "The length of a candle, such as 5m, 1d, 1w or 1mo (as in the table; 1m live; 1s in a replay)",
+       [this](std::string_view text) { return set_interval(text); }},
       option("--utc-offset", "OFFSET", "Label times in this zone, such as +09:00 (as they were written)", utc_offset,
              parse_utc_offset),
       option("--device", "DEVICE", "Draw tables on auto, cpu or cuda (auto)", device, gpu::parse_choice),
@@ -92,12 +93,28 @@ std::vector<Option> ChartRequest::options() {
                   server.allowed_hosts, some_text)};
 }
 
+Status ChartRequest::set_interval(std::string_view text) {
+  constexpr std::int64_t kMostCount = 120;
+  interval.reset();
+  months.reset();
+  for (const auto& [unit, length] : {std::pair<std::string_view, int>{"mo", 1}, {"y", 12}}) {
+    const auto count = text.ends_with(unit) ? parse_integer(text.substr(0, text.size() - unit.size())) : std::nullopt;
+    if (count && *count >= 1 && *count <= kMostCount / length) months = static_cast<int>(*count) * length;
+  }
+  if (months) return {};
+  const auto parsed = market::parse_interval(text);
+  if (!parsed) return parsed.error();
+  interval = *parsed;
+  return {};
+}
+
 Status ChartRequest::check(std::size_t files) const {
   constexpr const char* kSeeHelp = "see warpglass chart --help";
   if (files == 0 && !is_market()) return Error{"chart needs FILE..., --coinbase PRODUCT or --replay FILE", kSeeHelp};
   if (files > 0 && is_market()) return Error{"give either files or a market, and not both", kSeeHelp};
   if (is_market() && !(from.empty() && to.empty()))
     return Error{"--from and --to are for files", "use --last, or --history"};
+  if (is_market() && months) return Error{"months and years are intervals for tables", "use weeks, as in 4w"};
   if ((feed_url || rest_url) && (product.empty() || !replay.empty()))
     return Error{"--feed-url and --rest-url are for --coinbase", kSeeHelp};
   if (speed && replay.empty()) return Error{"--speed is for --replay", kSeeHelp};

@@ -22,10 +22,12 @@ struct ChartRequest {
   std::optional<std::string> title;
   std::vector<chart::Indicator> indicators;
   bool no_volume = false;
+  bool log = false;
   std::optional<int> last;
   std::string from;  // a date for prices, and a time from the start for a recording
   std::string to;
   std::optional<Duration> interval;
+  std::optional<int> months;  // in place of the interval, since they differ in length
   std::optional<formats::UtcOffset> utc_offset;
   std::optional<gpu::Choice> device;
 
@@ -47,6 +49,7 @@ struct ChartRequest {
 
   // The request must outlive them.
   std::vector<Option> options();
+  Status set_interval(std::string_view text);
   // Refuses flags that do not go together.
   Status check(std::size_t files) const;
 

@@ -66,8 +66,7 @@ void TableChart::move_to_labels_clock(std::optional<UtcOffset> offset) {
   if (std::adjacent_find(drawn_.begin(), drawn_.end(), goes_back) != drawn_.end()) move_by(table_.offsets.back());
 }
 
-void TableChart::merge(Duration interval) {
-  const std::vector<PriceCandle> merged = market::merged_candles(drawn_, interval);
+void TableChart::take_merged(std::vector<PriceCandle> merged) {
   std::vector<PriceCandle> candles = merged;
   std::vector<UtcOffset> offsets;
   std::size_t first = 0;
@@ -77,9 +76,40 @@ void TableChart::merge(Duration interval) {
     candle.time_ns -= offset.count();
     offsets.push_back(std::chrono::duration_cast<UtcOffset>(offset));
   }
-  drawn_ = merged;
+  drawn_ = std::move(merged);
   table_.candles = std::move(candles);
   table_.offsets = std::move(offsets);
+}
+
+std::string TableChart::merge(const ChartRequest& request) {
+  if (const int months = request.months.value_or(0); months > 0) {
+    take_merged(market::merged_by_months(drawn_, months));
+    return months % 12 == 0 ? fmt::format("{}y", months / 12) : fmt::format("{}mo", months);
+  }
+  if (!request.interval) return usual_step(drawn_);
+  const auto is_within = [&](const PriceCandle& a, const PriceCandle& b) {
+    return b.time_ns - a.time_ns <= request.interval->count();
+  };
+  if (drawn_.size() > 1 && std::adjacent_find(drawn_.begin(), drawn_.end(), is_within) == drawn_.end()) {
+    table_.notes.push_back({"its rows are further apart than --interval, so they are drawn as they are"});
+    return usual_step(drawn_);
+  }
+  take_merged(market::merged_candles(drawn_, *request.interval));
+  return market::interval_name(*request.interval);
+}
+
+Status TableChart::check_prices(const ChartRequest& request) {
+  double lowest = 1;
+  double highest = 1;
+  for (const PriceCandle& candle : std::span{drawn_}.subspan(first_)) {
+    lowest = std::min({lowest, candle.open, candle.high, candle.low, candle.close});
+    highest = std::max({highest, candle.open, candle.high, candle.low, candle.close});
+  }
+  if (request.log && lowest <= 0)
+    return Error{fmt::format("a log axis cannot show its price of {}", lowest), "leave out --log, or choose a range"};
+  if (std::max(highest, -lowest) > chart::kLargestValue)
+    table_.notes.push_back({fmt::format("prices beyond {} cannot be drawn", chart::kLargestValue)});
+  return {};
 }
 
 Status TableChart::choose_range(const ChartRequest& request) {
@@ -112,20 +142,24 @@ Result<TableChart> TableChart::make(formats::PriceTable table, const ChartReques
   TableChart made;
   made.table_ = std::move(table);
   made.move_to_labels_clock(request.utc_offset);
-  if (request.interval) made.merge(*request.interval);
-  made.settings_ = {.heading = {request.title.value_or(made.table_.symbol.empty() ? name : made.table_.symbol),
-                                request.interval ? market::interval_name(*request.interval) : usual_step(made.drawn_)},
+  const std::string step = made.merge(request);
+  made.settings_ = {.heading = {request.title.value_or(made.table_.symbol.empty() ? name : made.table_.symbol), step},
                     .viewpoint = {.options = request.picture(), .indicators = request.indicators},
                     .volume = !request.no_volume,
+                    .log = request.log,
                     .most_candles = made.drawn_.size() + 1};
   if (const Status chosen = made.choose_range(request); !chosen) return chosen.error();
+  if (const Status checked = made.check_prices(request); !checked) return checked.error();
   return made;
 }
 
 chart::Chart TableChart::chart() const {
   return {.title = settings_.heading.title,
           .subtitle = settings_.heading.subtitle,
-          .content = chart::Candles{drawn_, settings_.viewpoint.indicators, settings_.volume},
+          .content = chart::Candles{.candles = drawn_,
+                                    .indicators = settings_.viewpoint.indicators,
+                                    .volume = settings_.volume,
+                                    .log = settings_.log},
           .view = settings_.viewpoint.view};
 }
 

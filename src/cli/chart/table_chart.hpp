@@ -23,7 +23,10 @@ class TableChart {
 
  private:
   void move_to_labels_clock(std::optional<formats::UtcOffset> offset);
-  void merge(Duration interval);
+  void take_merged(std::vector<PriceCandle> merged);
+  // Gives the length of the candles then, as traders name it.
+  std::string merge(const ChartRequest& request);
+  Status check_prices(const ChartRequest& request);
   Status choose_range(const ChartRequest& request);
 
   formats::PriceTable table_;

@@ -58,13 +58,13 @@ std::string SharedChart::stale() const {
 Result<std::string> SharedChart::picture(const Viewpoint& viewpoint) const {
   std::unique_lock lock{mutex_};
   const std::vector<PriceCandle> copy = list_.all();
-  const chart::Chart drawn{
-      .title = settings_.heading.title,
-      .subtitle = settings_.heading.subtitle,
-      .content = chart::Candles{copy, viewpoint.indicators, settings_.volume, settings_.utc_offset},
-      .view = viewpoint.view,
-      .crosshair = viewpoint.crosshair,
-      .stale = stale_};
+  const chart::Chart drawn{.title = settings_.heading.title,
+                           .subtitle = settings_.heading.subtitle,
+                           .content = chart::Candles{copy, viewpoint.indicators, settings_.volume, settings_.utc_offset,
+                                                     false, settings_.log},
+                           .view = viewpoint.view,
+                           .crosshair = viewpoint.crosshair,
+                           .stale = stale_};
   lock.unlock();
   return chart::render(drawn, viewpoint.options);
 }
@@ -78,6 +78,7 @@ Result<std::shared_ptr<chart::LiveRenderer>> SharedChart::add_viewer(const Viewp
                                   .indicators = viewpoint.indicators,
                                   .volume = settings_.volume,
                                   .utc_offset = settings_.utc_offset,
+                                  .log = settings_.log,
                                   .options = viewpoint.options,
                                   .view = viewpoint.view,
                                   .interval = settings_.interval,

@@ -17,6 +17,7 @@ struct SharedChartSettings {
   ChartHeading heading;
   Viewpoint viewpoint;  // where each viewer starts
   bool volume = true;
+  bool log = false;
   Duration utc_offset{};
   Duration interval{};  // when 0, the shortest step between the candles
   std::size_t most_candles = 100'000;
