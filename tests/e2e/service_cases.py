@@ -323,6 +323,21 @@ class Operation(ServiceCase):
         self.wait_until(lambda: client.metric("held_bytes") == client.metric("running_requests") == 0)
         self.assertIn("wvd", client.on("wvd", noise(1000)))
 
+    def test_a_client_that_never_reads_is_refused_before_others_are(self):
+        self.serve("--no-log", "--workers", "1")
+        client = self.connect()
+        unread = self.connect(kind=zmq.DEALER, rcvhwm=1)
+        for _ in range(40):
+            unread.send("wvd", noise(66_000).tobytes(), binary=True, params={"num_time_points": 66_000})
+        self.wait_until(
+            lambda: client.metric('requests_total{command="wvd"') + client.metric('requests_total{command="none"') == 40
+        )
+        self.assertLess(client.metric("held_bytes"), 600 << 20)
+        self.assertIn("psd", client.on("psd", noise(2000)))
+        while "error" not in (reply := unread.receive()):
+            continue
+        self.assertRegex(reply["error"], "^Busy: this connection has .* unread")
+
     def test_a_log_that_nobody_reads_holds_nothing_up(self):
         self.serve()
         client = self.connect()

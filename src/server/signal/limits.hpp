@@ -25,5 +25,7 @@ inline constexpr std::size_t kMostBinaryResults = std::size_t{1} << 26;
 
 // Of requests that wait or run, and of replies that their clients have not read.
 inline constexpr std::size_t kMostHeldBytes = std::size_t{2} << 30;
+// Of the replies that one connection has not read. The largest reply is less, so one on its way refuses nothing.
+inline constexpr std::size_t kMostUnreadBytes = 512 << 20;
 
 }  // namespace warpglass::service

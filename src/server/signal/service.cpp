@@ -91,7 +91,7 @@ class RunningService final : public Service {
       if (authenticator_ && ready[2]) authenticate();
       for (const Job& job : queue_.take_finished()) send(job);
     }
-    for (const auto& [connection, is_cancelled] : cancellations_) *is_cancelled = true;
+    for (const auto& [number, connection] : connections_) connection->is_cancelled = true;
     queue_.stop();
     for (const Job& job : queue_.take_finished()) send(job);
   }
@@ -108,16 +108,16 @@ class RunningService final : public Service {
       }
       // An earlier connection of the same number must be struck off first.
       cancel_abandoned_work();
-      auto& is_cancelled = cancellations_[received.connection];
-      if (!is_cancelled) is_cancelled = std::make_shared<std::atomic<bool>>();
-      job.is_cancelled = is_cancelled;
+      auto& connection = connections_[received.connection];
+      if (!connection) connection = std::make_shared<Connection>();
+      job.connection = connection;
       queue_.add(std::move(job));
     }
   }
 
   void cancel_abandoned_work() {
     for (const int connection : endings_->take_ended_connections()) {
-      if (const auto ended = cancellations_.extract(connection)) *ended.mapped() = true;
+      if (const auto ended = connections_.extract(connection)) ended.mapped()->is_cancelled = true;
     }
   }
 
@@ -149,7 +149,7 @@ class RunningService final : public Service {
   std::optional<Socket> authenticator_;
   std::optional<Socket> endings_;
   std::optional<Socket> socket_;
-  std::map<int, std::shared_ptr<std::atomic<bool>>> cancellations_;  // for each connection that has asked for work
+  std::map<int, std::shared_ptr<Connection>> connections_;  // those that have asked for work
   std::vector<CurveKey> client_keys_;
   std::string address_;
   std::string socket_file_;

@@ -65,11 +65,19 @@ void WorkQueue::work() {
     ++counters_.running;
     lock.unlock();
 
-    job.body = dispatcher_.answer(job.body, *job.is_cancelled);
-    hold(job.body);
+    job.body = answer(job);
+    hold(job.body, job.connection);
     --counters_.running;
     finish(std::move(job));
   }
+}
+
+// A client that asks and never reads would otherwise fill the room that all share.
+Message WorkQueue::answer(const Job& job) const {
+  if (job.connection->unread_bytes < kMostUnreadBytes)
+    return dispatcher_.answer(job.body, job.connection->is_cancelled);
+  return dispatcher_.refuse(
+      fmt::format("this connection has {} of replies unread; read them first", format_bytes(kMostUnreadBytes)));
 }
 
 void WorkQueue::finish(Job job) {
@@ -79,12 +87,14 @@ void WorkQueue::finish(Job job) {
   wake();
 }
 
-void WorkQueue::hold(Message& message) {
+void WorkQueue::hold(Message& message, const std::shared_ptr<Connection>& reader) {
   for (Frame& frame : message) {
     const std::size_t bytes = frame.bytes.size();
     counters_.held_bytes += bytes;
-    const auto release = [&counters = counters_, bytes, owner = frame.owner](const void*) {
+    if (reader) reader->unread_bytes += bytes;
+    const auto release = [&counters = counters_, reader, bytes, owner = frame.owner](const void*) {
       counters.held_bytes -= bytes;
+      if (reader) reader->unread_bytes -= bytes;
     };
     frame.owner = std::shared_ptr<const void>{frame.bytes.data(), release};
   }

@@ -9,10 +9,16 @@
 
 namespace warpglass::service {
 
+// What the jobs of one connection share.
+struct Connection {
+  std::atomic<bool> is_cancelled = false;
+  std::atomic<std::size_t> unread_bytes = 0;
+};
+
 struct Job {
   Message envelope;  // the way back to the client
   Message body;      // the request, and then its reply
-  std::shared_ptr<std::atomic<bool>> is_cancelled;
+  std::shared_ptr<Connection> connection;
 };
 
 // Threads that answer requests in the order of their arrival, for the one thread that owns the socket.
@@ -33,10 +39,11 @@ class WorkQueue {
 
  private:
   void work();
+  Message answer(const Job& job) const;
   void finish(Job job);
   // Counts the bytes as held for as long as anything shares the frames, as libzmq does until a reply is sent or
   // dropped.
-  void hold(Message& message);
+  void hold(Message& message, const std::shared_ptr<Connection>& reader = nullptr);
 
   const Dispatcher& dispatcher_;
   Counters& counters_;
