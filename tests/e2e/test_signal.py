@@ -21,9 +21,9 @@ needs_numpy = needs_modules("numpy")
 if importlib.util.find_spec("numpy"):
     import numpy as np
 
-    sys.path.append(str(ROOT / "bench/radio"))
+    sys.path.append(str(ROOT / "bench"))
     from radio_captures import CAPTURES, strongest
-    from radio_signals import CLASSES, fsk, generate, linear, noise
+    from radio_signals import CLASSES, analogue, flicker, fsk, generate, linear, noise
 elif PYTHON.exists() and Path(sys.executable).resolve() != PYTHON.resolve():
     # The signals are made in this process, so the tests start again in the Python that has NumPy.
     os.execv(PYTHON, [PYTHON, "-B", "-m", "unittest", *sys.argv[1:]])
@@ -63,6 +63,11 @@ class Transforms(SignalCase):
             plane = np.load(self.folder / "plane.npy")
             np.testing.assert_allclose(plane, result[key], rtol=1e-6, atol=1e-30)
             self.assertEqual(result["frequency_hz"][plane[1].argmax()], 125e3, command)
+
+    def test_text_gives_radio_frequencies_and_takes_scipys_names(self):
+        name = self.save(tone(0.125), "g1_433.92M_1000k.cf32")
+        self.assertRegex(self.warpglass("signal", "psd", name).stdout, r"125 kHz .* at 434.045 MHz")
+        self.assertEqual(self.json_of("psd", name, "--window", "hanning"), self.json_of("psd", name))
 
     def test_statistics_are_those_of_the_constellation(self):
         signal = linear("bpsk", np.random.default_rng(1), 1000, 8)
@@ -151,6 +156,34 @@ class Scan(SignalCase):
         filtered = np.fft.ifft(np.fft.fft(white) * (np.abs(np.fft.fftfreq(len(white))) < 0.1))
         for samples in (white, white[:300], filtered, np.round(2 * white) - 0.6 - 0.6j, 0 * white):
             self.assertEqual(self.bursts(samples), [])
+
+    def test_flicker_noise_is_no_burst_and_a_signal_at_0_hz_is_no_flicker(self):
+        for seed in (1, 2, 8, 11, 18):
+            self.assertEqual(self.bursts(flicker(seed)), [], seed)
+        random = np.random.default_rng(8)
+        samples = flicker(20)
+        samples[10_000:30_000] += 30 * analogue("fm", random, 20_000, 10).samples
+        burst = strongest(self.bursts(samples))
+        self.assertEqual(burst["modulation"], "fm")
+        self.assertAlmostEqual(burst["start"], 10_000, delta=100)
+
+    def test_packets_of_pulses_a_sample_long_are_each_a_burst(self):
+        random = np.random.default_rng(7)
+        samples = noise(random, 60_000)
+        starts = range(1000, 59_000, 2900)
+        for start in starts:
+            bits = random.integers(2, size=112)
+            chips = np.convolve(np.column_stack([bits, 1 - bits]).ravel(), [0.85, 0.15])
+            samples[start : start + 225] += 20 * chips * tone(-0.03, 225)
+        bursts = self.bursts(samples)
+        np.testing.assert_allclose([burst["start"] for burst in bursts], starts, atol=16)
+        self.assertEqual({(burst["modulation"], round(burst["symbol_rate_hz"], 2)) for burst in bursts}, {("ask", 0.5)})
+
+    def test_noise_lowers_the_confidence_of_a_wrong_class(self):
+        for case in (("8psk", 0, 102), ("8psk", 5, 100), ("am", 0, 101)):
+            self.assertLess(strongest(self.bursts(generate(*case).samples))["confidence"], 0.6, case)
+        for case in (("qpsk", 5, 100), ("am", 5, 100)):
+            self.assertEqual(strongest(self.bursts(generate(*case).samples))["modulation"], case[0])
 
     def test_signals_that_share_the_time_are_apart_and_one_across_blocks_is_whole(self):
         random = np.random.default_rng(4)

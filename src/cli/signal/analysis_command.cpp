@@ -24,7 +24,7 @@ Result<int> AnalysisCommand::run(const std::vector<std::string>& operands) {
   if (const Status status = output_.check({input->path, input->capture ? input->capture->layout().data_path : ""});
       !status)
     return status.error();
-  if (!input->info.sample_rate_hz)
+  if (!input->info.sample_rate_hz && has_axes())
     remark("note", {"the sample rate is unknown, so times are in samples and frequencies in cycles for each sample",
                     "add --rate"});
 

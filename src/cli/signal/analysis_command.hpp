@@ -17,6 +17,8 @@ class AnalysisCommand : public Command {
   explicit AnalysisCommand(std::vector<std::string> endings) : output_(std::move(endings)) {}
 
   virtual std::vector<Option> own_options() = 0;
+  // Whether the result has times or frequencies, which need a sample rate.
+  virtual bool has_axes() const { return true; }
   // Ends with `deliver`.
   virtual Status analyse(const SignalInput& input, const dsp::Execution& execution) = 0;
 

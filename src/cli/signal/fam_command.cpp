@@ -10,6 +10,7 @@ namespace warpglass::cli {
 namespace {
 
 constexpr std::size_t kCyclesShown = 6;
+constexpr float kCorrelationDecibels = 30;
 
 class FamCommand final : public AnalysisCommand {
  public:
@@ -79,8 +80,11 @@ class FamCommand final : public AnalysisCommand {
       write_floats(out, "profile", result->profile);
     };
     const auto picture = [&](const chart::Options& drawing) {
-      const PlanePicture plane{result->surface, result->cycle_hz, result->frequency_hz, PlanePicture::Shading::linear};
-      const chart::Axis across = frequency_axis(input, "Cycle frequency");
+      // Features lie far below the power spectrum at 0, which would take every colour of a linear scale.
+      const auto shading = options_.coherence ? PlanePicture::Shading::linear : PlanePicture::Shading::decibels;
+      const PlanePicture plane{result->surface, result->cycle_hz, result->frequency_hz, shading, kCorrelationDecibels};
+      const chart::Axis shade{.label = measure, .unit = options_.coherence ? "" : "dB"};
+      const chart::Axis across = hertz_axis(input, "Cycle frequency");
       const std::vector<double> profile{result->profile.begin(), result->profile.end()};
       const chart::Plot plot{.x = across,
                              .y = {.label = measure, .from_zero = true},
@@ -88,7 +92,7 @@ class FamCommand final : public AnalysisCommand {
       const chart::Sheet sheet{
           (options_.conjugate ? "Conjugate spectral correlation of " : "Spectral correlation of ") + input.title,
           {input.description()},
-          {{{.content = plane.heat_map(across, frequency_axis(input), {.label = measure})}, {0, 0.58}, {0, 1}},
+          {{{.content = plane.heat_map(across, frequency_axis(input), shade)}, {0, 0.58}, {0, 1}},
            {{.title = "Cyclic profile", .content = plot}, {0.58, 1}, {0, 1}}}};
       return chart::render(sheet, drawing);
     };

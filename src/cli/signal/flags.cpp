@@ -15,4 +15,10 @@ std::function<Result<std::size_t>(std::string_view)> count_between(std::size_t l
   };
 }
 
+Result<dsp::Window> parse_window(std::string_view text) {
+  if (lowercased(text) == "hanning") return dsp::Window::hann;
+  if (lowercased(text) == "boxcar") return dsp::Window::rectangular;
+  return parse_named<dsp::Window>(text);
+}
+
 }  // namespace warpglass::cli

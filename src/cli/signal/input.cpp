@@ -71,12 +71,17 @@ scan::Input SignalInput::scan_input() const {
           }};
 }
 
+double SignalInput::tuning_at(std::int64_t sample) const {
+  return info.sample_rate_hz ? info.segment_at(sample).center_hz.value_or(0) : 0;
+}
+
 std::string SignalInput::frequency_text(double frequency) const {
   return info.sample_rate_hz ? exact_frequency(round_to_digits(frequency, 5)) : fmt::format("{:.5g}", frequency);
 }
 
 std::string SignalInput::time_text(double time) const {
   if (!info.sample_rate_hz) return format_count(std::llround(time));
+  if (time == 0) return "0 s";
   return time < 1e9 ? format_duration(Duration{std::llround(time * 1e9)}) : fmt::format("{:.3g} s", time);
 }
 

@@ -24,6 +24,8 @@ struct SignalInput {
   double rate() const { return info.sample_rate_hz.value_or(1); }
   double start_time() const { return static_cast<double>(range.first) / rate(); }
 
+  // What frequencies are relative to. 0 when it or the sample rate is unknown.
+  double tuning_at(std::int64_t sample) const;
   // With their units, for people.
   std::string frequency_text(double frequency) const;
   std::string time_text(double time) const;

@@ -12,8 +12,6 @@
 namespace warpglass::cli {
 namespace {
 
-constexpr float kMostDecibelsShown = 80;
-
 // A float has fewer digits than the double that JsonWriter would print.
 void append_floats(std::string& text, std::span<const float> values) {
   text += '[';
@@ -73,9 +71,15 @@ std::vector<std::size_t> highest_peaks(std::span<const float> values, std::size_
   return peaks;
 }
 
-chart::Axis frequency_axis(const SignalInput& input, const std::string& label) {
+chart::Axis hertz_axis(const SignalInput& input, const std::string& label) {
   if (!input.info.sample_rate_hz) return {.label = label + ", cycles per sample"};
   return {.label = label, .unit = "Hz"};
+}
+
+chart::Axis frequency_axis(const SignalInput& input) {
+  const double tuning = input.tuning_at(input.range.first);
+  const bool is_of_all = tuning != 0 && tuning == input.tuning_at(input.range.end() - 1);
+  return hertz_axis(input, is_of_all ? "Frequency from " + exact_frequency(tuning) : "Frequency");
 }
 
 chart::Axis time_axis(const SignalInput& input) {
@@ -83,7 +87,8 @@ chart::Axis time_axis(const SignalInput& input) {
   return {.scale = chart::Scale::elapsed, .label = "Time"};
 }
 
-PlanePicture::PlanePicture(const dsp::Matrix& plane, const dsp::Axis& rows, const dsp::Axis& columns, Shading shading)
+PlanePicture::PlanePicture(const dsp::Matrix& plane, const dsp::Axis& rows, const dsp::Axis& columns, Shading shading,
+                           float most_decibels)
     : values_(plane.cells().size()),
       map_{.columns = plane.rows(), .x_extent = edges_of(rows), .y_extent = edges_of(columns)} {
   for (std::size_t row = 0; row < plane.rows(); ++row) {
@@ -97,7 +102,7 @@ PlanePicture::PlanePicture(const dsp::Matrix& plane, const dsp::Axis& rows, cons
   const auto low = sorted.begin() + std::ssize(sorted) / 5;
   std::nth_element(sorted.begin(), low, sorted.end());
   const float top = *std::max_element(low, sorted.end());
-  const float bottom = shading == Shading::decibels ? std::max(*low, top - kMostDecibelsShown) : 0;
+  const float bottom = shading == Shading::decibels ? std::max(*low, top - most_decibels) : 0;
   if (top > bottom) map_.colours = {bottom, top};
 }
 

@@ -19,7 +19,9 @@ double decibels(double power);
 // The places of the highest local maxima, the highest first.
 std::vector<std::size_t> highest_peaks(std::span<const float> values, std::size_t most, std::size_t apart);
 
-chart::Axis frequency_axis(const SignalInput& input, const std::string& label = "Frequency");
+chart::Axis hertz_axis(const SignalInput& input, const std::string& label);
+// Its label says what it is relative to.
+chart::Axis frequency_axis(const SignalInput& input);
 chart::Axis time_axis(const SignalInput& input);
 
 // A transform's rows run across the picture, and its frequencies up it.
@@ -27,7 +29,8 @@ class PlanePicture {
  public:
   enum class Shading : std::uint8_t { linear, decibels };
 
-  PlanePicture(const dsp::Matrix& plane, const dsp::Axis& rows, const dsp::Axis& columns, Shading shading);
+  PlanePicture(const dsp::Matrix& plane, const dsp::Axis& rows, const dsp::Axis& columns, Shading shading,
+               float most_decibels = 80);
   // It borrows the values from this.
   chart::HeatMap heat_map(chart::Axis across, chart::Axis up, chart::Axis value) const;
 

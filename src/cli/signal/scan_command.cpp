@@ -33,12 +33,12 @@ std::string symbol_rate_text(const SignalInput& input, const scan::Burst& burst)
 
 std::string bursts_text(const SignalInput& input, const scan::Scan& found) {
   if (found.bursts.empty()) return "No bursts.\n";
-  constexpr std::string_view kRow = "{:>13} {:>11} {:>9} {:>15} {:>11} {:>8} {:>12}  {:10} {}\n";
+  constexpr std::string_view kRow = "{:>13} {:>11} {:>9} {:>15} {:>11} {:>8} {:>12}  {:10}  {}\n";
   std::string text = count_of(std::ssize(found.bursts), "burst", "bursts") + ".\n\n" +
                      fmt::format(kRow, "Start", "Samples", input.info.sample_rate_hz ? "Time" : "", "Centre",
                                  "Bandwidth", "SNR", "Symbol rate", "Modulation", "Confidence");
   for (const scan::Burst& burst : found.bursts) {
-    const double tuning = input.info.sample_rate_hz ? input.info.segment_at(burst.start).center_hz.value_or(0) : 0;
+    const double tuning = input.tuning_at(burst.start);
     const double center = round_to_digits(burst.center * input.rate(), 4);
     text +=
         fmt::format(kRow, format_count(burst.start), format_count(burst.count),
@@ -66,7 +66,8 @@ Result<std::string> bursts_picture(const SignalInput& input, const scan::Scan& f
     const double low = (burst.center - burst.bandwidth / 2) * input.rate();
     map.regions.push_back({.x = {start, start + static_cast<double>(burst.count) / input.rate()},
                            .y = chart::Range{low, low + burst.bandwidth * input.rate()},
-                           .label = label_of(burst) + (burst.symbol_rate ? " " + symbol_rate_text(input, burst) : "")});
+                           .label = label_of(burst) + (burst.symbol_rate ? " " + symbol_rate_text(input, burst) : ""),
+                           .hue = chart::Hue::cyan});
   }
   return chart::render(
       chart::Chart{fmt::format("{} in {}", count_of(std::ssize(found.bursts), "burst", "bursts"), input.title),
@@ -84,10 +85,11 @@ formats::NewAnnotation annotation_of(const SignalInput& input, const scan::Burst
   if (burst.symbol_rate)
     annotation.measures.emplace_back("samples_per_symbol", round_to_digits(1 / *burst.symbol_rate, 6));
   if (!input.info.sample_rate_hz) return annotation;
-  const double tuning = input.info.segment_at(burst.start).center_hz.value_or(0);
+  const double tuning = input.tuning_at(burst.start);
+  const double lowest = input.info.is_real() ? 0 : -0.5;
   const auto edge = [&](double side) {
     return round_to_digits(
-        tuning + round_to_digits(std::clamp(burst.center + side * burst.bandwidth / 2, -0.5, 0.5) * input.rate(), 7),
+        tuning + round_to_digits(std::clamp(burst.center + side * burst.bandwidth / 2, lowest, 0.5) * input.rate(), 7),
         13);
   };
   annotation.core.lower_hz = edge(-1);

@@ -29,7 +29,7 @@ class SegmentFlags {
                count_between(2, dsp::kLargestSpectrum)),
         option("--overlap", "SHARE", "Of neighbouring segments: 0.5 unless given", overlap_, number_between(0, 0.99)),
         option("--window", "NAME", "hann, hamming, blackman, kaiser, bartlett or rectangular", segments_.window,
-               parse_named<dsp::Window>),
+               parse_window),
         option("--detrend", "HOW", "none, or constant to take out each segment's mean", segments_.detrend,
                parse_named<dsp::Detrend>),
         option("--scaling", "HOW", "density (for each hertz) or spectrum (the power of a tone)", segments_.scaling,
@@ -100,9 +100,11 @@ class PsdCommand final : public AnalysisCommand {
                                       input.frequency_text(frequency.step),
                                       count_of(static_cast<std::int64_t>(spectrum->segments), "segment", "segments"),
                                       "Peak at", "Power");
-      for (const std::size_t peak : peaks)
-        lines +=
-            fmt::format("  {:>14}  {:.1f} {}\n", input.frequency_text(frequency[peak]), decibels(power[peak]), unit);
+      const double tuning = input.tuning_at(input.range.first);
+      for (const std::size_t peak : peaks) {
+        lines += fmt::format("  {:>14}  {:.1f} {}{}\n", input.frequency_text(frequency[peak]), decibels(power[peak]),
+                             unit, tuning != 0 ? ", at " + exact_frequency(tuning + frequency[peak]) : "");
+      }
       return lines;
     };
     const auto json = [&](JsonWriter& out) {

@@ -30,6 +30,8 @@ class DnaCommand final : public AnalysisCommand {
   }
 
  private:
+  bool has_axes() const override { return false; }
+
   std::vector<Option> own_options() override {
     return {option("--regions", "N", "Parts to cut the samples into: 20 unless given", options_.regions,
                    count_between(1, dsp::kMostRegions)),
@@ -115,6 +117,8 @@ class CumulantsCommand final : public AnalysisCommand {
   }
 
  private:
+  bool has_axes() const override { return false; }
+
   std::vector<Option> own_options() override {
     return {
         option("--noise-power", "P", "Taken from the power before normalising", noise_power_, number_between(0, 1e24))};

@@ -34,22 +34,22 @@ class WignerCommand final : public AnalysisCommand {
   bool is_choi_williams() const { return options_.distribution == dsp::Distribution::choi_williams; }
 
   std::vector<Option> own_options() override {
-    std::vector<Option> all{option("--fft-size", "N", "Frequencies: 256 unless given", options_.fft_size,
-                                   count_between(4, dsp::kLargestWignerFft)),
-                            option("--window", "NAME", "Over the lags: hamming unless given", options_.lag_window,
-                                   parse_named<dsp::Window>),
-                            option("--max-lag", "N", "In samples; under half of --fft-size", options_.max_lag,
-                                   count_between(1, dsp::kLargestWignerFft)),
-                            option("--smoothing", "N",
-                                   is_choi_williams() ? "Samples smoothed to either side: 64 unless given"
-                                                      : "Smooth over so many samples to either side, such as 16",
-                                   options_.smoothing, count_between(1, dsp::kWidestSmoothing)),
-                            option("--step", "N", "Samples between times: 1, or more in a long capture", step_,
-                                   count_between(1, INT32_MAX)),
-                            option("--rows", "N", "The most times, 2048 unless given; more are reduced to them",
-                                   options_.max_rows, count_between(1, dsp::kMostCells)),
-                            option("--reduce", "HOW", "How times make one row: mean or max", options_.reduction,
-                                   parse_named<dsp::Reduction>)};
+    std::vector<Option> all{
+        option("--fft-size", "N", "Frequencies: 256 unless given", options_.fft_size,
+               count_between(4, dsp::kLargestWignerFft)),
+        option("--window", "NAME", "Over the lags: hamming unless given", options_.lag_window, parse_window),
+        option("--max-lag", "N", "In samples; under half of --fft-size", options_.max_lag,
+               count_between(1, dsp::kLargestWignerFft)),
+        option("--smoothing", "N",
+               is_choi_williams() ? "Samples smoothed to either side: 64 unless given"
+                                  : "Smooth over so many samples to either side, such as 16",
+               options_.smoothing, count_between(1, dsp::kWidestSmoothing)),
+        option("--step", "N", "Samples between times: 1, or more in a long capture", step_,
+               count_between(1, INT32_MAX)),
+        option("--rows", "N", "The most times, 2048 unless given; more are reduced to them", options_.max_rows,
+               count_between(1, dsp::kMostCells)),
+        option("--reduce", "HOW", "How times make one row: mean or max", options_.reduction,
+               parse_named<dsp::Reduction>)};
     if (is_choi_williams())
       all.insert(all.begin(), option("--sigma", "S", "1 unless given; less smooths more", options_.sigma,
                                      number_between(1e-3, 1e3)));

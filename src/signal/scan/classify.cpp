@@ -23,6 +23,8 @@ constexpr double kMostForFm = 1.16;
 constexpr double kMostForFsk = 1.45;
 constexpr double kLeastForOfdm = 1.4;
 constexpr double kMostForSymbols = 2.3;
+// With less of the power than this in the signal, a small error in the noise hides what its envelope is like.
+constexpr double kLeastShareForEnvelope = 0.72;
 constexpr double kLeastConfidence = 0.25;
 
 // The tests, each of which gives a verdict or passes. They run from the most particular to the least.
@@ -59,6 +61,20 @@ class Classifier {
   double analogue_confidence() const {
     const double snr_db = 10 * std::log10(signal_share() / std::max(1 - signal_share(), 1e-6));
     return 0.95 * logistic((snr_db - 2) / 2) * logistic(std::log2(core_.independent() / 100) * 1.5);
+  }
+
+  // The sidebands of a weak carrier may lie under the noise.
+  double bare_carrier_trust(double carrier_power) const {
+    constexpr double kShowsSidebands = 120;
+    const double strength = carrier_power / views_.noise * std::sqrt(length_of(core_.samples) / core_.rate);
+    return 0.5 + 0.5 * logistic(2 * std::log2(strength / kShowsSidebands));
+  }
+
+  // Noise moves the crossings of a tone enough to pass for symbols that mostly alternate.
+  static bool is_one_tone(WaveView wave, double rate) {
+    const Wave slow = moving_mean(wave, whole(0.5 / rate));
+    const std::vector<Line> lines = find_lines(slow, 0.48 * rate, 0.52 * rate, 1);
+    return !lines.empty() && 2 * lines[0].power > 0.6 * variance(slow);
   }
 
   static Verdict keyed(Modulation modulation, const Keying& keying, const Channel& channel) {
@@ -108,9 +124,11 @@ class Classifier {
     if (std::abs(more_along) < std::max(chance, faint) &&
         rest < std::min(2 * noise_ + 0.1 * carrier_power, 2 * carrier_power)) {
       verdict = {Modulation::cw, 0.95 * logistic(std::log2(carrier_power / std::max(rest, faint)))};
+      verdict->trust = bare_carrier_trust(carrier_power);
     } else if (more_along > std::max(chance, faint) && variance(across) - noise_ / 2 < 0.35 * more_along) {
       const auto keying = find_keying(along);
-      verdict = keying ? keyed(Modulation::ask, *keying, core_) : Verdict{Modulation::am, analogue_confidence()};
+      verdict = keying && !is_one_tone(along, keying->rate) ? keyed(Modulation::ask, *keying, core_)
+                                                            : Verdict{Modulation::am, analogue_confidence()};
     }
     if (verdict) verdict->carrier = core_.source_frequency(frequency);
     return verdict;
@@ -146,9 +164,16 @@ class Classifier {
     // FSK of an index near 1 wanders about two points, which a doubtful fit takes for four or eight.
     constexpr double kSureFit = 0.98;
     constexpr double kSteadierThanPsk = 1.06;  // even square pulses dip once they are filtered
+    const bool is_clean = signal_share() > kLeastShareForEnvelope;
     const bool is_doubtful =
-        unevenness() < kSteadierThanPsk || fit.confidence < kSureFit || realness_of(fit.symbols, 128) > 0.5;
+        (is_clean ? unevenness() < kSteadierThanPsk || fit.confidence < kSureFit : fit.evidence < kSureEvidence) ||
+        realness_of(fit.symbols, 128) > 0.5;
     if (fit.symmetry > 2 && is_doubtful && unevenness() < kMostForFsk && steadiness() >= 2) return std::nullopt;
+    // With a code that keeps its tones in balance, such FSK also passes for BPSK at half its rate.
+    if (fit.symmetry == 2 && fit.confidence < kSureFit) {
+      const auto fsk = frequency_keyed();
+      if (fsk && fsk->symbol_rate > 1.5 * linear_->rate * core_.rate) return fsk;
+    }
     Verdict verdict = linear_verdict();
     if (!turns && fit.symmetry < 8) verdict.carrier = core_.source_frequency(linear_->carrier);
     return verdict;
@@ -168,6 +193,8 @@ class Classifier {
       Verdict verdict = keyed(Modulation::fsk, *keying, core_);
       verdict.confidence *=
           logistic((kMostForFsk - unevenness()) * 12) * (carrier_share_ > kClippedCarrierShare ? 0.45 : 1);
+      // The steps of PSK make a clock in the frequency too, and only the envelope tells the two apart.
+      verdict.trust = 0.15 + 0.85 * logistic((signal_share() - kLeastShareForEnvelope) * 14);
       return verdict;
     }
     if (!has_constellation()) return std::nullopt;

@@ -23,6 +23,9 @@ struct Verdict {
   std::optional<double> carrier;
   double unevenness = 2;       // the envelope's kurtosis, with the noise taken out
   bool is_noise_like = false;  // nothing tells it from Gaussian noise
+  // What noise leaves of the confidence. It is kept apart, since it says nothing of which account of a burst is the
+  // better.
+  double trust = 1;
 };
 
 Verdict classify(const Views& views);

@@ -55,7 +55,7 @@ Burst burst_of(const Find& find, std::int64_t first) {
           .snr_db = std::isnan(snr) ? 0 : std::clamp(10 * std::log10(snr), -kHighestSnrDb, kHighestSnrDb),
           .symbol_rate = find.verdict.symbol_rate,
           .modulation = find.verdict.modulation,
-          .confidence = find.verdict.confidence};
+          .confidence = find.verdict.confidence * find.verdict.trust};
 }
 
 // Adds a block's bursts. One that the block before saw too, whole or in part, is joined to that account.

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "signal/scan/activity.hpp"
+#include "signal/scan/flicker.hpp"
 
 namespace warpglass::scan {
 namespace {
@@ -211,6 +212,10 @@ std::vector<Find> search_block(std::span<Complex> samples, bool is_real) {
   // An FM receiver's hiss is not Gaussian, so in audio only a class or a clock shows a signal.
   std::erase_if(finds,
                 [&](const Find& find) { return is_real && find.is(Modulation::unknown) && !find.verdict.symbol_rate; });
+  std::erase_if(finds, [&](const Find& find) {
+    return !find.verdict.symbol_rate &&
+           is_flicker(find.stretch.of(block.samples), find.band.nearest_to({}), find.noise);
+  });
   return reconciled(std::move(finds));
 }
 

@@ -9,6 +9,11 @@ constexpr double kSameBurstRatio = 3;   // of the power of two stretches that to
 constexpr double kDeepestBurst = 1e-3;  // of the strongest in the stretch
 constexpr double kLongestPause = 20;    // in symbols, within one message
 constexpr std::size_t kMostPieces = 4000;
+constexpr double kFastKeying = 0.4;  // symbols for each sample
+constexpr double kLongestPauseInPacket = 6;
+constexpr std::size_t kShortestFastPacket = 100;
+constexpr std::size_t kLongestFastPacket = 2000;
+constexpr std::size_t kPacketsTried = 8;
 
 using Pulses = std::span<const Level>;
 
@@ -67,8 +72,26 @@ class BandSearch {
 
   std::optional<Find> measured(const Stretch& stretch) const { return measure(block_, stretch, band_, noise_); }
 
+  // Marks of a sample or two, as a transponder's are, blur into packets, which together can pass for slower marks.
+  std::optional<Find> fast_packet_in(Pulses train) const {
+    if (band_.width() < kFastKeying) return std::nullopt;
+    std::vector<Pulses> packets = split_at_gaps(train, kLongestPauseInPacket / kFastKeying);
+    std::erase_if(packets, [](Pulses packet) { return extent_of(packet).size() < kShortestFastPacket; });
+    if (packets.size() < 2) return std::nullopt;
+    const std::size_t stride = packets.size() / kPacketsTried + 1;
+    for (std::size_t at = 0; at < packets.size(); at += stride) {
+      if (extent_of(packets[at]).size() > kLongestFastPacket) continue;
+      const auto find = measured(extent_of(packets[at]));
+      if (find && find->is(Modulation::ask) && find->verdict.confidence > 0.9 &&
+          find->verdict.symbol_rate > kFastKeying)
+        return find;
+    }
+    return std::nullopt;
+  }
+
   // Pulses that are modulated within are packets. Those that are not may be the marks of one message.
   void add_train(Pulses train) {
+    if (const auto packet = fast_packet_in(train)) return add_messages(train, *packet, kLongestPauseInPacket);
     const Level& main = *std::max_element(train.begin(), train.end(),
                                           [](const Level& a, const Level& b) { return a.energy() < b.energy(); });
     const auto sample = measured(main.stretch);
@@ -76,7 +99,7 @@ class BandSearch {
         sample && sample->verdict.symbol_rate && !sample->is(Modulation::ask) && sample->verdict.confidence > 0.5;
     if (train.size() > 1 && !are_packets) {
       const auto whole_train = measured(extent_of(train));
-      if (whole_train && whole_train->is(Modulation::ask)) return add_messages(train, *whole_train);
+      if (whole_train && whole_train->is(Modulation::ask)) return add_messages(train, *whole_train, kLongestPause);
       const bool is_unbroken = split_at_gaps(train, 0.02 * static_cast<double>(extent_of(train).size())).size() == 1;
       if (whole_train && is_unbroken && whole_train->verdict.confidence > 0.5) return finds_.push_back(*whole_train);
       if (split_at_longest_gaps(train)) return;
@@ -97,9 +120,9 @@ class BandSearch {
     return true;
   }
 
-  void add_messages(Pulses train, const Find& all) {
-    const auto messages = split_at_gaps(train, kLongestPause / *all.verdict.symbol_rate);
-    if (messages.size() == 1) return finds_.push_back(all);
+  void add_messages(Pulses train, const Find& all, double pause) {
+    const auto messages = split_at_gaps(train, pause / *all.verdict.symbol_rate);
+    if (messages.size() == 1 && all.stretch.size() == extent_of(train).size()) return finds_.push_back(all);
     for (const Pulses message : messages) {
       auto find = measured(extent_of(message));
       if (!find) continue;
