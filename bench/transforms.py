@@ -13,6 +13,8 @@ from table import Row
 from transform_peers import MOST_DIFFERENCE, SAMPLES, TITLES, Peers, best_seconds, difference, noisy_qpsk
 
 ROUNDS, SECONDS = 3, 0.1
+# Two cores of a virtual machine are seldom both undisturbed for long, so long work needs as many tries as short work.
+LEAST_TRIES = 8
 FFT_SIZES = (64, 256, 1000, 1024, 2048, 4096, 8192, 65536, 1009)
 MOST_FFT_RATIO = 1.5
 LEAST_SPEEDUP, LEAST_WELCH_SPEEDUP, LEAST_TWO_CORE_GAIN = 5, 15, 1.7
@@ -36,8 +38,9 @@ def compare(program: str, scratch: Path) -> list[dict[str, Any]]:
         times: dict[str, list[float]] = {"peer": [], "1": [], "2": []}
         for _ in range(ROUNDS):
             times["peer"].append(best_seconds(partial(peer, x), SECONDS))
+            seconds = max(SECONDS, LEAST_TRIES * min(times["1"], default=0))
             for threads in "12":
-                command = [program, name, "cpu", threads, str(SECONDS), f"{scratch}/input", f"{scratch}/output"]
+                command = [program, name, "cpu", threads, str(seconds), f"{scratch}/input", f"{scratch}/output"]
                 times[threads].append(float(subprocess.check_output(command)))
         theirs = numpy.concatenate([part.ravel() for part in peer(x)])
         apart = difference(numpy, numpy.fromfile(scratch / "output", numpy.float32), theirs)

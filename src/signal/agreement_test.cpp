@@ -8,6 +8,7 @@
 #include "signal/analytic.hpp"
 #include "signal/fft.hpp"
 #include "signal/places_test.hpp"
+#include "signal/row_pool.hpp"
 
 namespace warpglass::dsp {
 namespace {
@@ -230,6 +231,21 @@ TEST_P(Agreement, ALongSourceIsReadInPieces) {
   const Matrix one = reference::wigner(view(period), {.fft_size = 32, .first_time = 100, .times = 1}).density;
   for (std::size_t row = 0; row < 20; ++row) EXPECT_TRUE(agree(density.row(row), one.cells())) << row;
   EXPECT_LE(source.largest_read, 9 << 20);
+}
+
+TEST(RowPool, TheLargestOfNegativePartsIsNegative) {
+  RowPool pool{{.inputs = 4, .per_row = 4, .reduction = Reduction::max}, 2};
+  pool.add(2, 2, std::vector{-3.0F, 1.0F});
+  pool.add(0, 2, std::vector{-2.0F, -1.0F});
+  EXPECT_TRUE(agree(pool.matrix().cells(), std::vector{-2.0F, 1.0F}));
+}
+
+TEST(AnalyticSignal, LeavesHalfTheSampleRateAsItIs) {
+  const std::vector<float> real{1, -1, 1, -1, 1, -1};
+  const AnalyticSignal analytic = must(AnalyticSignal::of(std::span{real}));
+  Signal samples(real.size());
+  ASSERT_TRUE(analytic.samples().read(0, samples));
+  EXPECT_TRUE(agree(samples, real));
 }
 
 TEST(AnalyticSignal, OfALongRecordStreamsThroughAFilter) {

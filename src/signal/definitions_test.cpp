@@ -318,6 +318,11 @@ TEST_P(Definitions, FingerprintsOfConstantsCosinesAndRamps) {
   }
 }
 
+TEST_P(Definitions, TheShapeOfAFaintRegionIsDampedOnlyByTheFloorOfItsVariance) {
+  const Signal x = made_of(640, [](double n) { return 1e-3 + std::sqrt(2e-8) * std::cos(kTwoPi * n / 16); });
+  EXPECT_NEAR(features(view(x), {.regions = 1})[2], 1.5 / (1.01 * 1.01) - 3, 1e-3);
+}
+
 TEST_P(Definitions, NormalisedFeaturesIgnoreGainPhaseAndOffset) {
   const auto emitter = [](double n) {
     return std::polar(1 + 0.3 * std::sin(n / 7), std::sin(n / 5) + 2 * std::sin(n / 90));
@@ -380,6 +385,12 @@ TEST(Axes, GiveTheTimesAndFrequenciesOfTheCells) {
   EXPECT_TRUE(agree(pooled.time_s.values(), std::vector{each.time_s[1], each.time_s[4]}));
   EXPECT_TRUE(
       agree(must(welch(view(x), {{.length = 5}})).frequency_hz.values(), std::vector{-0.4, -0.2, 0.0, 0.2, 0.4}));
+
+  const std::vector<float> real(100, 1);
+  const Spectrogram padded =
+      must(spectrogram(std::span{real}, {{.sample_rate_hz = 8, .length = 20, .fft_size = 32, .one_sided = true}}));
+  EXPECT_EQ(padded.time_s[0], 10 / 8.0);
+  EXPECT_EQ(padded.frequency_hz[16], 4);
 
   const TimeFrequency plane = must(wigner(view(x), {.sample_rate_hz = 10, .first_time = 300, .time_step = 16}));
   EXPECT_TRUE(agree(plane.time_s.values(), std::vector{30.0, 31.6, 33.2}));

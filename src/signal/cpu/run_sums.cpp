@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "base/function_ref.hpp"
+#include "signal/checks.hpp"
 #include "signal/cpu/backend.hpp"
 #include "signal/cpu/kernels.hpp"
 #include "signal/cpu/sample_reader.hpp"
@@ -160,8 +162,17 @@ RunShape shape_of_run(const Kernels& kernels, const RunView& view, const PhaseLi
 
 Result<std::vector<RunExtent>> CpuBackend::extents(const Samples& samples, const Runs& runs) {
   const Kernels& kernels = chosen_kernels();
-  return sum_each_run<RunExtent>(samples, runs, threads_, progress_, SampleReader::Check::values,
-                                 [&](const RunView& view) { return kernels.extent(view.samples, view.count); });
+  auto extents = sum_each_run<RunExtent>(samples, runs, threads_, progress_, SampleReader::Check::elsewhere,
+                                         [&](const RunView& view) { return kernels.extent(view.samples, view.count); });
+  if (!extents) return extents;
+  // A bad sample shows in its run's extent, which saves a pass over the good ones.
+  for (std::size_t run = 0; run < extents->size(); ++run) {
+    const RunExtent& extent = (*extents)[run];
+    const double farthest = std::abs(extent.pivot_re) + std::abs(extent.pivot_im) + extent.reach;
+    if (farthest < kLargestSample / 2 && std::isfinite(extent.sum_re + extent.sum_im)) continue;
+    if (Status status = check_samples(samples.slice(runs.first(run), runs.length(run))); !status) return status.error();
+  }
+  return extents;
 }
 
 Result<std::vector<RunPowers>> CpuBackend::powers(const Samples& samples, const Runs& runs, const Centring& centring) {

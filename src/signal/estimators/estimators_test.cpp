@@ -160,6 +160,13 @@ TEST(Lasso, KeepsFistasRateAndItsGapBoundsItsError) {
   }
 }
 
+TEST(Lasso, RestartsSaveIterations) {
+  const TestMatrix a = gaussian(30, 80, false, 6);
+  const TestMatrix y = gaussian(30, 1, false, 7);
+  EXPECT_LT(2 * must(lasso(a, y, {.lambda_ratio = 0.02, .tolerance = 1e-10})).iterations,
+            must(lasso(a, y, {.lambda_ratio = 0.02, .tolerance = 1e-10, .restart = false})).iterations);
+}
+
 TEST(Lasso, RecoversWhenPowerIterationMissesTheLargestDirection) {
   // One singular value of 1.1 among so many of 1 is barely seen in a dozen iterations.
   constexpr std::size_t kSize = 1500;
@@ -343,6 +350,12 @@ TEST(Locate, NoiselessDataGivesThePosition) {
       EXPECT_NEAR(found.fixes[0].reference_power_db.value_or(0), sigmas.power_db == 0 ? 0 : kReferenceDb, 1e-5);
     }
   }
+}
+
+TEST(Locate, ASensorWithAPoorClockHardlyMovesThePosition) {
+  LocateProblem problem = observed(kScattered, {310, 420}, kKinds[0]);
+  problem.sensors[2].arrival_s = Measured{0.25 + 2e-5, 1e-3};
+  EXPECT_LT(miss(must(locate(problem)).fixes[0], {310, 420}), 0.01);
 }
 
 TEST(Locate, BoundsOnACircleHaveTheirClosedForms) {

@@ -15,7 +15,14 @@ using RowGroup = std::array<const float*, kRowsAtOnce>;
 using RowValues = std::array<double, kRowsAtOnce>;
 
 RowValues dot_rows(const RowGroup& rows, std::span<const double> vector);
-void add_weighted_rows(const RowGroup& rows, const RowValues& weights, std::span<double> sum);
+// Meanwhile it fetches as many floats as the rows hold, from `ahead` on.
+void add_weighted_rows(const RowGroup& rows, const RowValues& weights, std::span<double> sum, const float* ahead);
+
+// The same for two vectors or sums of `length` that lie end to end, so that each float is widened once for both.
+using RowValuePair = std::array<RowValues, 2>;
+RowValuePair dot_rows_twice(const RowGroup& rows, const double* vectors, std::size_t length);
+void add_weighted_rows_twice(const RowGroup& rows, const RowValuePair& weights, double* sums, std::size_t length,
+                             const float* ahead);
 
 // A block holds so many samples of each channel: their real parts, then their imaginary parts.
 inline constexpr std::size_t kBlockSamples = 256;

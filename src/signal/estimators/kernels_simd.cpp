@@ -42,38 +42,59 @@ bool are_finite(std::span<const float> values) {
   return total(tag, bits) == 0;
 }
 
-RowValues dot_rows(const RowGroup& rows, std::span<const double> vector) {
+template <std::size_t Count>
+std::array<RowValues, Count> dot_rows(const RowGroup rows, const double* vectors, std::size_t length) {
   const Doubles tag;
-  auto sum0 = hn::Zero(tag), sum1 = sum0, sum2 = sum0, sum3 = sum0;
+  hn::Vec<Doubles> sums[Count * kRowsAtOnce];
+#pragma GCC unroll 8
+  for (auto& sum : sums) sum = hn::Zero(tag);
   std::size_t at = 0;
-  for (; at + hn::Lanes(tag) <= vector.size(); at += hn::Lanes(tag)) {
-    const auto x = hn::LoadU(tag, &vector[at]);
-    sum0 = hn::MulAdd(load_widened(rows[0] + at), x, sum0);
-    sum1 = hn::MulAdd(load_widened(rows[1] + at), x, sum1);
-    sum2 = hn::MulAdd(load_widened(rows[2] + at), x, sum2);
-    sum3 = hn::MulAdd(load_widened(rows[3] + at), x, sum3);
+  for (; at + hn::Lanes(tag) <= length; at += hn::Lanes(tag)) {
+#pragma GCC unroll 4
+    for (std::size_t row = 0; row < kRowsAtOnce; ++row) {
+      const auto cells = load_widened(rows[row] + at);
+#pragma GCC unroll 2
+      for (std::size_t each = 0; each < Count; ++each)
+        sums[row * Count + each] =
+            hn::MulAdd(cells, hn::LoadU(tag, vectors + each * length + at), sums[row * Count + each]);
+    }
   }
-  RowValues dots{total(tag, sum0), total(tag, sum1), total(tag, sum2), total(tag, sum3)};
-  for (; at < vector.size(); ++at) {
-    for (std::size_t row = 0; row < kRowsAtOnce; ++row) dots[row] += rows[row][at] * vector[at];
+  std::array<RowValues, Count> dots;
+#pragma GCC unroll 8
+  for (std::size_t sum = 0; sum < Count * kRowsAtOnce; ++sum) dots[sum % Count][sum / Count] = total(tag, sums[sum]);
+  for (; at < length; ++at) {
+    for (std::size_t row = 0; row < kRowsAtOnce; ++row) {
+      for (std::size_t each = 0; each < Count; ++each) dots[each][row] += rows[row][at] * vectors[each * length + at];
+    }
   }
   return dots;
 }
 
-void add_weighted_rows(const RowGroup& rows, const RowValues& weights, std::span<double> sum) {
+template <std::size_t Count>
+void add_weighted_rows(const RowGroup rows, const std::array<RowValues, Count> weights, double* sums,
+                       std::size_t length, const float* ahead) {
+  constexpr std::size_t kLineFloats = 16;
   const Doubles tag;
-  const auto [row0, row1, row2, row3] = rows;
-  const auto weight0 = hn::Set(tag, weights[0]), weight1 = hn::Set(tag, weights[1]);
-  const auto weight2 = hn::Set(tag, weights[2]), weight3 = hn::Set(tag, weights[3]);
   std::size_t at = 0;
-  for (; at + hn::Lanes(tag) <= sum.size(); at += hn::Lanes(tag)) {
-    auto x = hn::MulAdd(load_widened(row0 + at), weight0, hn::LoadU(tag, &sum[at]));
-    x = hn::MulAdd(load_widened(row1 + at), weight1, x);
-    x = hn::MulAdd(load_widened(row2 + at), weight2, x);
-    hn::StoreU(hn::MulAdd(load_widened(row3 + at), weight3, x), tag, &sum[at]);
+  for (; at + hn::Lanes(tag) <= length; at += hn::Lanes(tag)) {
+    for (std::size_t line = 0; line < kRowsAtOnce * hn::Lanes(tag); line += kLineFloats)
+      __builtin_prefetch(ahead + kRowsAtOnce * at + line, 0, 2);
+    hn::Vec<Doubles> cells[kRowsAtOnce];
+#pragma GCC unroll 4
+    for (std::size_t row = 0; row < kRowsAtOnce; ++row) cells[row] = load_widened(rows[row] + at);
+#pragma GCC unroll 2
+    for (std::size_t each = 0; each < Count; ++each) {
+      auto sum = hn::LoadU(tag, sums + each * length + at);
+#pragma GCC unroll 4
+      for (std::size_t row = 0; row < kRowsAtOnce; ++row)
+        sum = hn::MulAdd(cells[row], hn::Set(tag, weights[each][row]), sum);
+      hn::StoreU(sum, tag, sums + each * length + at);
+    }
   }
-  for (; at < sum.size(); ++at) {
-    for (std::size_t row = 0; row < kRowsAtOnce; ++row) sum[at] += rows[row][at] * weights[row];
+  for (; at < length; ++at) {
+    for (std::size_t row = 0; row < kRowsAtOnce; ++row) {
+      for (std::size_t each = 0; each < Count; ++each) sums[each * length + at] += rows[row][at] * weights[each][row];
+    }
   }
 }
 
@@ -145,11 +166,20 @@ namespace warpglass::dsp::kernels {
 bool are_finite(std::span<const float> values) { return WARPGLASS_SIMD(are_finite)(values); }
 
 RowValues dot_rows(const RowGroup& rows, std::span<const double> vector) {
-  return WARPGLASS_SIMD(dot_rows)(rows, vector);
+  return WARPGLASS_SIMD(dot_rows<1>)(rows, vector.data(), vector.size())[0];
 }
 
-void add_weighted_rows(const RowGroup& rows, const RowValues& weights, std::span<double> sum) {
-  WARPGLASS_SIMD(add_weighted_rows)(rows, weights, sum);
+RowValuePair dot_rows_twice(const RowGroup& rows, const double* vectors, std::size_t length) {
+  return WARPGLASS_SIMD(dot_rows<2>)(rows, vectors, length);
+}
+
+void add_weighted_rows(const RowGroup& rows, const RowValues& weights, std::span<double> sum, const float* ahead) {
+  WARPGLASS_SIMD(add_weighted_rows<1>)(rows, {weights}, sum.data(), sum.size(), ahead);
+}
+
+void add_weighted_rows_twice(const RowGroup& rows, const RowValuePair& weights, double* sums, std::size_t length,
+                             const float* ahead) {
+  WARPGLASS_SIMD(add_weighted_rows<2>)(rows, weights, sums, length, ahead);
 }
 
 void mix_channels(const float* block, std::span<const float> weights, float* mixed) {

@@ -11,6 +11,7 @@ namespace {
 
 using kernels::kRowsAtOnce;
 using kernels::RowGroup;
+using kernels::RowValuePair;
 using kernels::RowValues;
 
 // Less work than this does not pay for waking a thread.
@@ -59,12 +60,19 @@ class CpuLassoProducts final : public LassoProducts {
     }
   }
 
-  RowValues dot(const RowGroup& rows, std::span<const double> factors) const {
-    if (support_.size() * kSparseRatio > width_) return kernels::dot_rows(rows, factors);
-    RowValues dots{};
-    for (const std::size_t at : support_) {
+  RowValuePair dot(const RowGroup& rows) const {
+    if (support_.size() * kSparseRatio > width_) {
+      return a_.is_complex ? kernels::dot_rows_twice(rows, factors_.data(), width_)
+                           : RowValuePair{kernels::dot_rows(rows, factors_)};
+    }
+    RowValuePair dots{};
+    for (std::size_t part = 0; part < a_.parts(); ++part) {
+      RowValues sums{};
+      for (const std::size_t at : support_) {
 #pragma GCC unroll 4
-      for (std::size_t row = 0; row < kRowsAtOnce; ++row) dots[row] += rows[row][at] * factors[at];
+        for (std::size_t row = 0; row < kRowsAtOnce; ++row) sums[row] += rows[row][at] * factors_[part * width_ + at];
+      }
+      dots[part] = sums;
     }
     return dots;
   }
@@ -74,15 +82,18 @@ class CpuLassoProducts final : public LassoProducts {
     const std::size_t count = std::min(kRowsAtOnce, a_.rows - first);
     RowGroup rows;
     for (std::size_t row = 0; row < kRowsAtOnce; ++row) rows[row] = a_.row(first + std::min(row, count - 1));
+    const RowValuePair dots = dot(rows);
+    RowValuePair weights{};
     for (std::size_t part = 0; part < a_.parts(); ++part) {
-      const RowValues dots = dot(rows, std::span{factors_}.subspan(part * width_, width_));
-      RowValues weights{};
       for (std::size_t row = 0; row < count; ++row) {
         const std::size_t at = (first + row) * a_.parts() + part;
-        weights[row] = residual[at] = y[at] - dots[row];
+        weights[part][row] = residual[at] = y[at] - dots[part][row];
       }
-      kernels::add_weighted_rows(rows, weights, sums.subspan(part * width_, width_));
     }
+    // The next group comes from memory while this one is worked on.
+    const float* ahead = a_.row(first + 2 * kRowsAtOnce <= a_.rows ? first + kRowsAtOnce : 0);
+    if (a_.is_complex) return kernels::add_weighted_rows_twice(rows, weights, sums.data(), width_, ahead);
+    kernels::add_weighted_rows(rows, weights[0], sums, ahead);
   }
 
   void add_band(std::span<const double> sums, std::span<double> correlation) const {
