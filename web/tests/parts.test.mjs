@@ -7,6 +7,7 @@ import { importSource } from "./harness.mjs";
 const format = await importSource("src/base/format.ts");
 const { formatInstant, timeTicks } = await importSource("src/base/time_labels.ts");
 const { Columns, valueOn } = await importSource("src/widgets/curve.ts");
+const { ticksOf } = await importSource("src/widgets/axes.ts");
 const { pooled } = await importSource("src/widgets/field.ts");
 const { SeriesBuffer } = await importSource("src/data/series_buffer.ts");
 const { lanesOf } = await importSource("src/data/lanes.ts");
@@ -32,6 +33,12 @@ test("labels of time tell neighbours apart, from a day to a nanosecond", () => {
   assert.equal(formatInstant(3_723_500_000_000, 1e8), "1:02:03.5");
   assert.equal(formatInstant(59_999_600_000, 1e6), "60.000 s");
   assert.equal(formatInstant(60e9, 60e9, 600e9), "1:00");
+});
+
+test("an axis of bytes has round labels", () => {
+  const labels = (to) => ticksOf({ from: 0, to, unit: "B" }, 120, 17).map(({ label }) => label);
+  assert.deepEqual(labels(1.08 * 2 ** 20), ["0 B", "256 KiB", "512 KiB", "768 KiB", "1 MiB"]);
+  assert.deepEqual(labels(2.2 * 2 ** 30), ["0 B", "512 MiB", "1 GiB", "1.5 GiB", "2 GiB"]);
 });
 
 function buffered(width, patience, rows) {
@@ -122,6 +129,10 @@ test("a kernel's name is shortened to what tells it apart", () => {
   assert.equal(
     shortKernelName("void cutlass::Kernel2<cutlass_80_simt_sgemm_128x32_8x5_nn_align1>(Params)"),
     "cutlass_80_simt_sgemm_128x32_8x5_nn_align1",
+  );
+  assert.equal(
+    shortKernelName("void at::native::unrolled_elementwise_kernel<Fill<int>, 4>(int)"),
+    "elementwise: Fill<int>, 4",
   );
   assert.equal(shortKernelName("(anonymous namespace)::blur(float*, void (*)(int))"), "blur");
 });

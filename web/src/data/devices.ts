@@ -65,7 +65,7 @@ export function whyAbsent(device: Device, name: string, kind: "counters" | "sens
   if (source?.why) return asSentence(source.why);
   if (source) return `It is not among the ${kind} that were sampled.`;
   return kind === "counters"
-    ? "No hardware counters were sampled. warpglass doctor tells whether they can be."
+    ? "No hardware counters were sampled. Run warpglass doctor to see whether they can be."
     : "No sensors were read for this device.";
 }
 

@@ -13,20 +13,33 @@ function withoutParameters(name: string): string {
   return name;
 }
 
+/** PyTorch's operators share a few templates, and differ only in the functor that follows some numbers. */
+function functorFirst(name: string): string {
+  const [, wrapper, rest] =
+    name.match(/^[^<]*(elementwise|reduce)_kernel[^<]*<[\d, ]+(.*)/) ??
+    name.match(/^unrolled_(elementwise)_kernel[^<]*<(.*)/) ??
+    [];
+  if (rest === undefined) return name;
+  const functor = rest.replace(/(\(|, (std::array|at::detail::Array)<).*/, "");
+  let end = 0;
+  for (let depth = 0; end < functor.length; end++) {
+    if (functor[end] === "<") depth++;
+    if (functor[end] === ">" && --depth < 0) break;
+  }
+  return `${wrapper}: ${functor.slice(0, end).trim()}`;
+}
+
 const shortNames = new Map<string, string>();
 
-/** As the text report has it: no return type, parameters or common namespaces, and the telling part first. */
+/**
+ * No return type, parameters or common namespaces, and the telling part first. The server sends only full names, so this
+ * follows short_kernel_name of the text report, and tests/recording.test.mjs compares the two.
+ */
 export function shortKernelName(name: string): string {
   let short = shortNames.get(name);
   if (short === undefined) {
-    short = withoutParameters(name)
-      .replace(NOISE, "")
-      .slice(0, LONGEST_NAME)
-      .replace(/^cutlass[^<]*<(cutlass_.*)>$/, "$1")
-      .replace(
-        /^[^<]*(elementwise|reduce)_kernel[^<]*<[\d, ]+(.*?)(\(.*|, (std::array|at::detail::Array)<.*)?$/,
-        "$1: $2",
-      );
+    const plain = withoutParameters(name).replace(NOISE, "").slice(0, LONGEST_NAME);
+    short = functorFirst(plain.replace(/^cutlass[^<]*<(cutlass_.*)>$/, "$1"));
     shortNames.set(name, short || "(unnamed)");
   }
   return short || "(unnamed)";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { formatDuration } from "../base/format.ts";
+import { formatDuration, unbroken } from "../base/format.ts";
 import { lengthOf, type Range } from "../base/scale.ts";
 import { extent, feed } from "../state/session.ts";
 import { show, view } from "../state/viewport.ts";
@@ -20,7 +20,7 @@ export function AbridgedNotice(): JSX.Element | null {
   const [nearest] = whole.map(within).sort((a, b) => Math.abs(a - shown.from) - Math.abs(b - shown.from));
   return (
     <div class="banner warning" role="status">
-      <b>Only a summary of this time is in the file, in steps of {formatDuration(width)}.</b>
+      <b>Only a summary of this time is in the file, in steps of {unbroken(formatDuration(width))}.</b>
       <span class="grow">
         <code>warpglass serve</code> shows all of the recording.
       </span>

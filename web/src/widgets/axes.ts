@@ -1,5 +1,5 @@
 import { formatQuantity } from "../base/format.ts";
-import { lengthOf, type Range, roundTicks, shareOf } from "../base/scale.ts";
+import { lengthOf, multiplesWithin, type Range, roundTicks, shareOf } from "../base/scale.ts";
 import type { Paper } from "./canvas.tsx";
 
 export interface Box {
@@ -42,13 +42,14 @@ export const formatOn = (axis: Axis, value: number): string =>
 
 export function ticksOf(axis: Axis, pixels: number, spacing: number): readonly Tick[] {
   if (axis.ticks) return axis.ticks(pixels);
-  // Round numbers of bytes are round in KiB, MiB and so on.
-  const unit = axis.unit === "B" ? 1024 ** Math.floor(Math.log2(Math.max(1, lengthOf(axis))) / 10) : 1;
-  const values = roundTicks({ from: axis.from / unit, to: axis.to / unit }, Math.max(2, pixels / spacing));
+  const most = Math.max(2, pixels / spacing);
+  // Only powers of two are round in KiB, MiB and GiB alike.
+  const byteStep = 2 ** Math.ceil(Math.log2(Math.max(1, lengthOf(axis) / most)));
+  const values = axis.unit === "B" ? multiplesWithin(axis, byteStep) : roundTicks(axis, most);
   // A long unit has no room beside each tick.
   const brief = (axis.unit?.length ?? 0) > 3 ? { ...axis, unit: "" } : axis;
   const label = (value: number): string => formatOn(brief, value).replace(/(\.\d*[1-9])0+(?!\d)|\.0+(?!\d)/, "$1");
-  return values.map((value) => ({ value: value * unit, label: label(Number((value * unit).toPrecision(12))) }));
+  return values.map((value) => ({ value, label: label(Number(value.toPrecision(12))) }));
 }
 
 export function drawAxes({ pen, theme, width }: Paper, box: Box, x: Axis, y: Axis): void {

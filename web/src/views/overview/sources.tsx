@@ -54,7 +54,8 @@ export function Sources(): JSX.Element {
         ))}
         {cost && (
           <p class="muted">
-            Tracing cost the program an estimated {cost.least_pct.toFixed(1)} to {cost.most_pct.toFixed(1)}%.
+            Tracing cost the program an estimated{" "}
+            {cost.most_pct < 0.1 ? "0.1% or less" : `${cost.least_pct.toFixed(1)} to ${cost.most_pct.toFixed(1)}%`}.
           </p>
         )}
       </Card>

@@ -9,7 +9,7 @@ import { TimeBar } from "../../time/time_bar.tsx";
 import { Canvas } from "../../widgets/canvas.tsx";
 import { Groups, hasGroups } from "./groups.tsx";
 import { noteLayoutChange } from "./outlines.ts";
-import { drawOverlay } from "./overlay.ts";
+import { drawOverlay, hasOverlay } from "./overlay.ts";
 import { RangePanel, VerdictPanel } from "./report_panels.tsx";
 import { Ruler } from "./ruler.tsx";
 import { Search } from "./search.tsx";
@@ -33,7 +33,7 @@ export function Timeline(): JSX.Element {
         <div class="tracks" {...gestures} onScroll={noteLayoutChange}>
           <div class="overlay">
             <div>
-              <Canvas draw={drawOverlay} />
+              <Overlay />
               <Cursor />
             </div>
           </div>
@@ -45,6 +45,8 @@ export function Timeline(): JSX.Element {
     </>
   );
 }
+
+const Overlay = (): JSX.Element | null => (hasOverlay() ? <Canvas draw={drawOverlay} /> : null);
 
 const cursorPercent = computed(() =>
   cursor.value === null ? null : (100 * shareOf(view.value, cursor.value)).toFixed(2),

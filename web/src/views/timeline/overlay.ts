@@ -10,10 +10,11 @@ import type { Span } from "../../wire/index.ts";
 import { layoutChanges, outlinedAt } from "./outlines.ts";
 import { flags } from "./ruler.tsx";
 
+/** Even an empty canvas of that size is blended over all rows in each frame, so it is there only when it is needed. */
+export const hasOverlay = (): boolean => flags().length > 0 || !!(evidence.value || selection.value || picked.value);
+
 export function drawOverlay(paper: Paper): void {
   const { pen, theme, width, height } = paper;
-  // With nothing to draw it does not depend on the view, and a live timeline is spared its largest canvas.
-  if (flags().length === 0 && !evidence.value && !selection.value && !picked.value) return;
   const [box, view] = [{ left: 0, top: 0, width, height }, viewAt(width)];
   const rule = (time: number): void => pen.fillRect(Math.round(xIn(box, view, time)), 0, 1, height);
   pen.globalAlpha = 0.6;
