@@ -111,17 +111,6 @@ test("ranges nest, and overlapping kernels take lanes of their own", () => {
   assert.deepEqual(starts("work"), [[0, 48], [60]]);
 });
 
-test("a query of a stream that still has work has not failed", () => {
-  const column = (...values) => Float64Array.from(values);
-  const calls = { start: column(0, 5, 9), duration: column(1, 1, 1), kind: column(4, 4, 4), name: column(1, 1, 1) };
-  const spans = [{ track: 1, ...calls, status: column(0, 600, 700) }];
-  const [lane] = lanesOf({ spans, spanBuckets: [], events: [] }, [1], { text: () => "name" }, 1).call;
-  assert.deepEqual(
-    lane.map(({ failed }) => failed),
-    [false, false, true],
-  );
-});
-
 test("a kernel's name is shortened to what tells it apart", () => {
   const add =
     "void at::native::vectorized_elementwise_kernel<8, at::native::CUDAFunctor_add<c10::BFloat16>, std::array<char*, 3ul> >(int, float)";

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -39,6 +40,30 @@ test(
     await assert.rejects(abandoned, { name: "AbortError" });
     feed.close();
     await assert.rejects(feed.ask("diff", {}), { code: "disconnected" });
+  }),
+);
+
+test(
+  "a call that failed is a fault, and a query that is not ready is not",
+  withBench(async (bench) => {
+    const path = join(bench.folder, "trace.json");
+    await bench.run([WARPGLASS, "export", RECORDING, "-o", path]);
+    const trace = JSON.parse(readFileSync(path, "utf8"));
+    const [query, failure] = trace.traceEvents.filter(({ name }) => name === "cuLaunchKernel");
+    [query.args.status, failure.args.status] = [600, 700];
+    writeFileSync(path, JSON.stringify(trace));
+
+    const feed = await connect(bench, (await bench.serve(["serve", path])).url);
+    const { faults } = await feed.ask("faults", feed.hello.extent);
+    assert.deepEqual(
+      faults.map(({ text }) => text),
+      ["cuLaunchKernel failed with code 700"],
+    );
+    const { rows } = await feed.ask("history", { ...feed.hello.extent, pixels: 8192 });
+    assert.deepEqual(
+      rows.spans.flatMap(({ status }) => [...status].filter(Boolean)),
+      [700],
+    );
   }),
 );
 

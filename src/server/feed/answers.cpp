@@ -56,7 +56,7 @@ void AnswerWriter::write_span(JsonWriter& json, const Span& span) {
   json.field("stack", index_of(references_.stacks.emplace_back(span.stack)));
   json.field("inputs", index_of(references_.names.emplace_back(span.inputs)));
   json.field("graph", span.graph);
-  json.field("status", span.status);
+  json.field("status", shown_status(span));
 }
 
 void AnswerWriter::write_spans(JsonWriter& json, std::string_view key, const std::vector<Span>& spans) {

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "analysis/call_errors.hpp"
+
 namespace warpglass::feed {
 namespace {
 
@@ -107,6 +109,8 @@ void append_column(std::string& bytes, std::span<const double> values) {
   places ? append_decimals(bytes, values, kPowersOfTen[*places]) : append_floats(bytes, values);
 }
 
+std::int32_t shown_status(const Span& span) { return is_failed_call(span.status) ? span.status : 0; }
+
 FrameWriter::FrameWriter(std::string_view header, const Catalog& catalog, Time origin)
     : catalog_(catalog), origin_(origin) {
   append_varint(bytes_, header.size());
@@ -170,7 +174,8 @@ void FrameWriter::add_spans(std::span<const Span* const> spans) {
     add_block(
         BlockTable::spans, index_of(spans.front()->track), {}, spans,
         [&](const Span* span) { return offset(span->start); }, &Span::duration, &Span::kind,
-        [&](const Span* span) { return refer(span->name); }, &Span::bytes, &Span::status, more...);
+        [&](const Span* span) { return refer(span->name); }, &Span::bytes,
+        [](const Span* span) { return shown_status(*span); }, more...);
   };
   if (!has_details_) return add();
   add(

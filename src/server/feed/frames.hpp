@@ -13,6 +13,9 @@ void append_varint(std::string& bytes, std::uint64_t value);
 // Its coding, and its values. No value is changed by it.
 void append_column(std::string& bytes, std::span<const double> values);
 
+// 0 too for an answer that is routine, such as "not ready" to a query, so that no viewer shows it as a failure.
+std::int32_t shown_status(const Span& span);
+
 class FrameWriter {
  public:
   FrameWriter(std::string_view header, const Catalog& catalog, Time origin);

@@ -27,15 +27,6 @@ std::optional<Time> start_of_latest_rows(const History& history) {
   return history.whole_from;
 }
 
-// `serve` reads the host's processor as a device too, and it would be judged as the busiest GPU.
-Recording recording_to_judge(History history) {
-  const Catalog& catalog = *history.catalog;
-  std::erase_if(history.chunks, [&](const SharedChunk& chunk) {
-    return catalog.devices[catalog.sources[chunk->source].device].uuid == "CPU";
-  });
-  return history.recording();
-}
-
 }  // namespace
 
 Result<Verdict> make_verdict(const History& history, Finality finality, const std::string& title) {
@@ -51,7 +42,7 @@ Result<Verdict> make_verdict(const History& history, Finality finality, const st
     range.end = std::max(now() - kStillArriving, range.start + Duration{1});
     options.to = range.end - history.origin;
   }
-  const auto analysis = analyse(recording_to_judge(history), options);
+  const auto analysis = analyse(history.recording(), options);
   if (!analysis) return analysis.error();
   const std::string message = json_message("verdict", [&](JsonWriter& json) {
     json.object("range", [&] { write_range(json, range, history.origin); });
@@ -69,7 +60,7 @@ Result<std::string> report_of_range(const History& history, TimeRange range) {
   range.start = std::max(range.start, history.whole_from.value_or(range.start));
   if (range.end <= range.start) return Error{"only roll-ups are left of that time", "raise --history"};
   const auto analysis =
-      analyse(recording_to_judge(history),
+      analyse(history.recording(),
               {.from = range.start - history.origin, .to = range.end - history.origin, .origin = history.origin});
   if (!analysis) return analysis.error();
   return json_report(*analysis);

@@ -2,7 +2,7 @@
 
 import { COPY_COLOUR, colourOfName } from "../base/colours.ts";
 import type { Catalog } from "../wire/catalog.ts";
-import { type Events, type Rows, SPAN_KINDS, type SpanKind, STILL_BUSY } from "../wire/types.ts";
+import { type Events, type Rows, SPAN_KINDS, type SpanKind } from "../wire/types.ts";
 import { shortKernelName, tellingFrame } from "./names.ts";
 
 export interface Slice {
@@ -29,8 +29,6 @@ export const BANDS = ["marks", "range", "frame", "op", "other", "work", "call", 
 export type Band = (typeof BANDS)[number];
 /** In each lane the slices are in order of start. */
 export type Lanes = Partial<Record<Band, Slice[][]>>;
-
-export const hasFailed = (status: number): boolean => status !== 0 && status !== STILL_BUSY;
 
 const bandOf = (kind: SpanKind): Band => (kind === "kernel" || kind === "copy" || kind === "set" ? "work" : kind);
 const WAITING_DENSITY = 0.1;
@@ -65,7 +63,7 @@ export function lanesOf(rows: Rows, tracks: readonly number[], catalog: Catalog,
         to,
         merged: 0,
         density: 1,
-        failed: hasFailed(status[row] as number),
+        failed: status[row] !== 0,
       });
     });
   }

@@ -183,9 +183,6 @@ export const IDLE_CAUSES = [
   "unexplained",
 ] as const;
 
-/** The status of a query of a stream or an event that still has work. It is no failure. */
-export const STILL_BUSY = 600;
-
 export type SpanKind = (typeof SPAN_KINDS)[number];
 export type MemoryKind = (typeof MEMORY_KINDS)[number];
 export type Column = Float64Array;
@@ -220,6 +217,7 @@ export interface Spans {
   readonly kind: Column;
   readonly name: Column;
   readonly bytes: Column;
+  /** The code of a call that failed, or 0. */
   readonly status: Column;
   /** In a snapshot only. */
   readonly details?: Readonly<Record<"link" | "shape" | "stack" | "inputs" | "graph", Column>>;

@@ -3,14 +3,13 @@
 #include <fmt/core.h>
 
 #include "analysis/allocation_stacks.hpp"
+#include "analysis/call_errors.hpp"
 #include "base/numbers.hpp"
 
 namespace warpglass::feed {
 namespace {
 
 constexpr std::size_t kMostListedBlocks = 500;
-// What a query of a stream or an event answers while there is work.
-constexpr std::int32_t kStillBusy = 600;
 
 Time bucket_start(Time time, Duration width) { return time_at(nanoseconds(time) & -width.count()); }
 
@@ -135,7 +134,7 @@ Result<std::vector<TimelineFault>> recorded_faults(const History& history, TimeR
   for (const IndexedChunk* chunk : history.chunks_of<Span>(range)) {
     if (!status || !chunk->has_failures || faults.size() >= kMostFaults) continue;
     status = history.visit<Span>(*chunk, range, [&](const Span& span) {
-      if (span.status == 0 || span.status == kStillBusy) return;
+      if (!is_failed_call(span.status)) return;
       faults.push_back({span.start,
                         "failed-call",
                         {},

@@ -12,7 +12,6 @@ import {
 } from "../../base/format.ts";
 import { formatInstant } from "../../base/time_labels.ts";
 import { formatReading, labelOf } from "../../data/devices.ts";
-import { hasFailed } from "../../data/lanes.ts";
 import { shortKernelName } from "../../data/names.ts";
 import { CallStack } from "../../parts/call_stack.tsx";
 import { totalTimeOf } from "../../parts/kernels.tsx";
@@ -94,7 +93,7 @@ function factsOf(span: Span): Fact[] {
     ["Duration", <b key="duration">{formatDuration(span.duration_ns)}</b>],
     ["Start", formatInstant(span.start_ns, 1)],
     ["On", track && nameOfTrack(track)],
-    ["Error", hasFailed(span.status) && <span class="critical">code {span.status}</span>],
+    ["Error", span.status !== 0 && <span class="critical">code {span.status}</span>],
     ["Size", span.bytes > 0 && formatBytes(span.bytes)],
     ["Rate", span.bytes > 0 && span.duration_ns > 0 && formatSi((1e9 * span.bytes) / span.duration_ns, "B/s")],
     ["Grid", shape && sizes(shape.grid_x, shape.grid_y, shape.grid_z)],
