@@ -1,7 +1,8 @@
 """Keeps visitors coming to a server, and judges whether what it holds stays flat.
 
-The first third of the time is warm-up. A level is flat if its median over the last third exceeds that over the middle
-third by no more than ALLOWED_RISE. Descriptors and threads are judged by their least, since visitors hold some.
+The first third of the time is warm-up. Visitors hold something while they are there, so each level is judged by its
+floor: the lower quartile of memory, and the fewest descriptors and threads. It is flat if the floor of the last third
+exceeds that of the middle third by no more than FLATNESS allows.
 """
 
 import os
@@ -10,10 +11,17 @@ import threading
 import time
 from collections import Counter
 from pathlib import Path
-from statistics import median
+from statistics import quantiles
 
 SECONDS = 60 * float(os.environ.get("ENDURANCE_MINUTES", 30))
-ALLOWED_RISE = {"memory in MB": (median, 1.5), "descriptors": (min, 0), "threads": (min, 0)}
+
+
+def lower_quartile(values):
+    return quantiles(values, n=4)[0]
+
+
+# The history is given up an eighth at a time, so memory swings by a few MB.
+FLATNESS = {"memory in MB": (lower_quartile, 3), "descriptors": (min, 0), "threads": (min, 0)}
 
 
 def levels_of(pid):
@@ -69,14 +77,14 @@ def soak(case, title, server, rests):
     lines = [f"{title}: {SECONDS / 60:g} minutes, {core_pct:.1f} % of a core"]
     lines.append("  visits: " + ", ".join(f"{count} {name}" for name, count in sorted(visitors.visits.items())))
     risen = []
-    for name, (level, allowed) in ALLOWED_RISE.items():
+    for name, (level, allowed) in FLATNESS.items():
         values = [sample[name] for sample in samples]
         middle, last = level(values[third : 2 * third]), level(values[2 * third :])
         tenths = " ".join(
             f"{level(values[at * len(values) // 10 : (at + 1) * len(values) // 10]):.3g}" for at in range(10)
         )
         lines.append(
-            f"  {name}: {level.__name__} {middle:.3g}, then {last:.3g} (may rise by {allowed}); "
+            f"  {name}: floor {middle:.3g}, then {last:.3g} (may rise by {allowed}); "
             f"peak {max(values):.3g}; by tenths {tenths}"
         )
         if last > middle + allowed:
