@@ -324,8 +324,33 @@ TEST(Abi, OfNvmlIsAsInItsHeader) {
   EXPECT_EQ(nvml::kXidEvent, nvmlEventTypeXidCriticalError);
   EXPECT_EQ(nvml::kSlowdownThreshold, NVML_TEMPERATURE_THRESHOLD_SLOWDOWN);
   EXPECT_EQ(static_cast<int>(nvml::ValueType::unsigned_short), NVML_VALUE_TYPE_UNSIGNED_SHORT);
-  EXPECT_EQ(static_cast<int>(nvml::Field::instant_power_mw), NVML_FI_DEV_POWER_INSTANT);
-  EXPECT_EQ(static_cast<int>(nvml::Field::recovery_action), NVML_FI_DEV_GET_GPU_RECOVERY_ACTION);
+  using enum nvml::Field;
+  const auto fields = std::to_array<std::pair<nvml::Field, int>>({
+      {ecc_corrected, NVML_FI_DEV_ECC_SBE_VOL_TOTAL},
+      {ecc_uncorrected, NVML_FI_DEV_ECC_DBE_VOL_TOTAL},
+      {pages_retired_corrected, NVML_FI_DEV_RETIRED_SBE},
+      {pages_retired_uncorrected, NVML_FI_DEV_RETIRED_DBE},
+      {retirement_pending, NVML_FI_DEV_RETIRED_PENDING},
+      {nvlink_crc_errors, NVML_FI_DEV_NVLINK_CRC_FLIT_ERROR_COUNT_TOTAL},
+      {power_cap_ns, NVML_FI_DEV_PERF_POLICY_POWER},
+      {thermal_cap_ns, NVML_FI_DEV_PERF_POLICY_THERMAL},
+      {memory_temperature, NVML_FI_DEV_MEMORY_TEMP},
+      {nvlink_count, NVML_FI_DEV_NVLINK_LINK_COUNT},
+      {pcie_replays, NVML_FI_DEV_PCIE_REPLAY_COUNTER},
+      {nvlink_sent_kib, NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX},
+      {nvlink_received_kib, NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_RX},
+      {remapped_corrected, NVML_FI_DEV_REMAPPED_COR},
+      {remapped_uncorrected, NVML_FI_DEV_REMAPPED_UNC},
+      {remap_pending, NVML_FI_DEV_REMAPPED_PENDING},
+      {remap_failed, NVML_FI_DEV_REMAPPED_FAILURE},
+      {nvlink_crc_errors_of_link, NVML_FI_DEV_NVLINK_ERROR_DL_CRC},
+      {instant_power_mw, NVML_FI_DEV_POWER_INSTANT},
+      {slowdown_margin, NVML_FI_DEV_TEMPERATURE_SLOWDOWN_TLIMIT},
+      {pcie_sent_bytes, NVML_FI_DEV_PCIE_COUNT_TX_BYTES},
+      {pcie_received_bytes, NVML_FI_DEV_PCIE_COUNT_RX_BYTES},
+      {recovery_action, NVML_FI_DEV_GET_GPU_RECOVERY_ACTION},
+  });
+  for (const auto& [ours, theirs] : fields) EXPECT_EQ(static_cast<int>(ours), theirs);
   EXPECT_EQ(static_cast<int>(nvml::GpmMetricId::pcie_sent), NVML_GPM_METRIC_PCIE_TX_PER_SEC);
   EXPECT_EQ(nvml::GpmSupport{}.version, NVML_GPM_SUPPORT_VERSION);
   EXPECT_EQ(nvml::GpmQuery{}.version, NVML_GPM_METRICS_GET_VERSION);

@@ -64,6 +64,22 @@ TEST_F(Nvidia, GivesTheRecordedH100InTheTablesUnits) {
   EXPECT_TRUE(readings.lacks(fan, Absent::unsupported));
 }
 
+TEST_F(Nvidia, AsksForThrottleTimesByTheNumbersOfItsDriver) {
+  set("STAND_IN_READINGS", "field75=1000000000,field253=2000000000,field269=3000000000,field271=4000000000");
+  for (const auto& [driver, thermal] : {std::pair{"575.57.08", 1}, {"580.178.04", 3}}) {
+    set("STAND_IN_DRIVER", driver);
+    open_nvidia();
+    EXPECT_EQ(value(thermal_throttle_time), thermal);
+    EXPECT_EQ(value(hardware_throttle_time), thermal + 1);
+  }
+}
+
+TEST_F(Nvidia, SumsTheErrorsOfEveryNvLink) {
+  set("STAND_IN_READINGS", "field91=18,field163=2");
+  open_nvidia();
+  EXPECT_EQ(value(nvlink_errors), 36);
+}
+
 TEST_F(Nvidia, AsksAgainNowAndThenForWhatWasUnsupported) {
   set("STAND_IN_FAIL", "nvmlDeviceGetUtilizationRates:3");
   open_nvidia();

@@ -254,7 +254,8 @@ STAND_IN_CONSTANT(nvmlDeviceGetEncoderUtilization, "encoder", 0)
 STAND_IN_CONSTANT(nvmlDeviceGetDecoderUtilization, "decoder", 0)
 
 STAND_IN_EXPORT int nvmlSystemGetDriverVersion(char* out, unsigned size) {
-  return answer_text(__func__, handle_of(0, 0), out, size, "580.178.04");
+  return answer_text(__func__, handle_of(0, 0), out, size,
+                     environment_variable("STAND_IN_DRIVER").value_or("580.178.04"));
 }
 
 STAND_IN_EXPORT int nvmlDeviceGetPciInfo_v3(Handle device, nvml::PciInfo* out) {

@@ -1,5 +1,6 @@
 #include "engine/watch/standing_tracer.hpp"
 
+#include "analysis/call_errors.hpp"
 #include "base/proc.hpp"
 #include "capture/receiver.hpp"
 #include "capture/trace_schedule.hpp"
@@ -20,8 +21,6 @@ constexpr Duration kCoverageLag = 250ms;
 constexpr std::size_t kMostCatalogRows = 50'000;
 constexpr std::size_t kMostCatalogText = 16 << 20;
 constexpr std::size_t kMostGenerations = 3;
-// What a query of a stream or an event answers while there is work.
-constexpr std::int32_t kNotReady = 600;
 
 }  // namespace
 
@@ -42,7 +41,7 @@ class StandingTracer::Generation final : public RecentRows, CaptureObserver {
       KernelTimes*& times = times_[{span.track, span.name}];
       if (!times) times = &stats_.times_of(command_of(span), catalog().text(span.name));
       times->add(span.duration, time_);
-    } else if (span.kind == SpanKind::call && span.status != 0 && span.status != kNotReady) {
+    } else if (span.kind == SpanKind::call && is_failed_call(span.status)) {
       stats_.add_failure(command_of(span), catalog().text(span.name), span.status, time_);
     }
   }

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "base/text.hpp"
+
 namespace warpglass::nvml {
 namespace {
 
@@ -117,6 +119,33 @@ Answer nvlinks_up(const Gpu& gpu) {
   return up;
 }
 
+// Newer GPUs count for each link, and have no total.
+Answer nvlink_errors(const Gpu& gpu) {
+  const Answer count = nvlinks(gpu);
+  Answer sum = Absent::unsupported;
+  for (unsigned link = 0; count && link < *count; ++link) {
+    if (const Answer errors = read_field(gpu, Field::nvlink_crc_errors_of_link, link)) sum = (sum ? *sum : 0) + *errors;
+  }
+  return sum ? sum : read_field(gpu, Field::nvlink_crc_errors);
+}
+
+bool has_early_field_numbers(const Gpu& gpu) {
+  constexpr double kRenumberingDriver = 580;
+  std::array<char, kTextBytes + 1> version{};
+  if (gpu.api->driver_version(version.data(), kTextBytes) != 0) return false;
+  return leading_number(split(version.data(), '.').front()).value_or(kRenumberingDriver) < kRenumberingDriver;
+}
+
+Answer thermal_throttle_ns(const Gpu& gpu) {
+  return read_field(gpu, has_early_field_numbers(gpu) ? Field::thermal_cap_ns : Field::software_thermal_ns);
+}
+
+Answer hardware_throttle_ns(const Gpu& gpu) {
+  return has_early_field_numbers(gpu)
+             ? sum_of_fields<Field::early_hardware_thermal_ns, Field::early_power_brake_ns>(gpu)
+             : sum_of_fields<Field::hardware_thermal_ns, Field::power_brake_ns>(gpu);
+}
+
 template <Field Which>
 Answer nvlink_bytes(const Gpu& gpu) {
   return scaled(read_field(gpu, Which, kAllLinks), 1024);
@@ -143,7 +172,7 @@ constexpr auto kGauges = std::to_array<Gauge>({
     {Sensor::pcie_generation, kSteadyPeriod, of_board<&Api::pcie_generation>},
     {Sensor::pcie_width, kSteadyPeriod, of_board<&Api::pcie_width>},
     {Sensor::power_throttle_time, kSteadyPeriod, over<of_field<Field::power_cap_ns>, kNano>},
-    {Sensor::thermal_throttle_time, kSteadyPeriod, over<of_field<Field::software_thermal_ns>, kNano>},
+    {Sensor::thermal_throttle_time, kSteadyPeriod, over<thermal_throttle_ns, kNano>},
     {Sensor::ecc_corrected, kSteadyPeriod, of_field<Field::ecc_corrected>},
     {Sensor::ecc_uncorrected, kSteadyPeriod, of_field<Field::ecc_uncorrected>},
     {Sensor::rows_remapped_corrected, kSteadyPeriod, of_field<Field::remapped_corrected>},
@@ -154,13 +183,12 @@ constexpr auto kGauges = std::to_array<Gauge>({
     {Sensor::retired_pages, kSlowPeriod,
      sum_of_fields<Field::pages_retired_corrected, Field::pages_retired_uncorrected>},
     {Sensor::thermal_margin, kSlowPeriod / 2, thermal_margin},
-    {Sensor::hardware_throttle_time, kSlowPeriod,
-     over<sum_of_fields<Field::hardware_thermal_ns, Field::power_brake_ns>, kNano>},
+    {Sensor::hardware_throttle_time, kSlowPeriod, over<hardware_throttle_ns, kNano>},
     {Sensor::pcie_replays, kSlowPeriod, of_field<Field::pcie_replays>},
     {Sensor::nvlinks_up, kSlowPeriod, nvlinks_up},
     {Sensor::nvlink_sent, kSlowPeriod, nvlink_bytes<Field::nvlink_sent_kib>},
     {Sensor::nvlink_received, kSlowPeriod, nvlink_bytes<Field::nvlink_received_kib>},
-    {Sensor::nvlink_errors, kSlowPeriod, of_field<Field::nvlink_crc_errors>},
+    {Sensor::nvlink_errors, kSlowPeriod, nvlink_errors},
     {Sensor::nvlinks, kRarePeriod, nvlinks},
     {Sensor::sram_worn, kRarePeriod, sram_worn},
     {Sensor::temperature_limit, kRarePeriod, of_board<&Api::temperature_threshold, kSlowdownThreshold>},

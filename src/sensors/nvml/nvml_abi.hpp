@@ -42,6 +42,7 @@ enum class Field : unsigned {
   retirement_pending = 31,
   nvlink_crc_errors = 38,
   power_cap_ns = 74,
+  thermal_cap_ns = 75,
   memory_temperature = 82,
   nvlink_count = 91,
   pcie_replays = 94,
@@ -51,11 +52,15 @@ enum class Field : unsigned {
   remapped_uncorrected = 143,
   remap_pending = 144,
   remap_failed = 145,
+  nvlink_crc_errors_of_link = 163,
   instant_power_mw = 186,
   slowdown_margin = 194,
   pcie_sent_bytes = 197,
   pcie_received_bytes = 198,
   recovery_action = 230,
+  // Driver 580 renumbered these, and the numbers of each side mean something else on the other.
+  early_hardware_thermal_ns = 252,
+  early_power_brake_ns = 253,
   software_thermal_ns = 269,
   hardware_thermal_ns = 270,
   power_brake_ns = 271,
@@ -174,7 +179,8 @@ struct GpmQuery {
   unsigned count = 0;
   GpmSample earlier = nullptr;
   GpmSample later = nullptr;
-  std::array<GpmMetric, 210> metrics{};  // the length varies with NVML's version; `count` says how many are in use
+  // NVML's own length has grown, to 333 in 13.2, under one version number. `count` says how many are in use.
+  std::array<GpmMetric, 512> metrics{};
 };
 
 }  // namespace warpglass::nvml
