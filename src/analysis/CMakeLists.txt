@@ -17,5 +17,6 @@ warpglass_library(analysis
 add_subdirectory(diff)
 
 warpglass_tests(analysis
-  SOURCES real_runs_test.cpp findings/findings_test.cpp findings/verdict_test.cpp steps/steps_test.cpp totals/totals_test.cpp
+  SOURCES real_runs_test.cpp findings/findings_test.cpp findings/thresholds_test.cpp findings/verdict_test.cpp
+          steps/steps_test.cpp totals/totals_test.cpp
   USES warpglass_analysis warpglass_formats Boost::json)

@@ -107,6 +107,24 @@ TEST_F(Diff, PassesWhatMayBeNoiseUnlessItIsHuge) {
   EXPECT_FALSE(must(compare_runs({run()}, {noisy}, 0.1)).gate->passed);
 }
 
+TEST_F(Diff, HasItsThresholdsWhereTheManualSays) {
+  const RunSummary steady = run({.step_noise = 0});
+  const auto slower = [&](double factor, double limit, bool is_noisy = false) {
+    RunSummary other = steady;
+    other.step->seconds *= factor;
+    if (is_noisy) other.batch_means = {1, 50, 1, 90};
+    return must(compare_runs({steady}, {other}, limit));
+  };
+  EXPECT_EQ(slower(1.008, 0.1).direction, Direction::unchanged);
+  EXPECT_EQ(slower(1.012, 0.1).direction, Direction::slower);
+  EXPECT_TRUE(slower(1.09, 0.1).gate->passed);
+  EXPECT_FALSE(slower(1.11, 0.1).gate->passed);
+  EXPECT_TRUE(slower(1.45, 0.02, true).gate->passed);
+  EXPECT_FALSE(slower(1.55, 0.02, true).gate->passed);
+  EXPECT_TRUE(slower(1.9, 0.2, true).gate->passed);
+  EXPECT_FALSE(slower(2.1, 0.2, true).gate->passed);
+}
+
 TEST_F(Diff, PassesARunThatOtherLoadSlowedForAWhile) {
   RunSummary disturbed = run({.forward = 7ms, .step_noise = 0});
   disturbed.batch_means = {10, 10, 14, 14, 14, 14, 14, 14, 13, 13};

@@ -54,10 +54,16 @@ void add_host_evidence(const IdleShare& idle, Finding& finding) {
 void add_limit_of_overlap(const TracedRun& run, Duration lost, Finding& finding) {
   const double over_rest = fraction(lost, run.judged.wall() - lost);
   if (!run.facts.steps || over_rest < kLeastSpeedup) return;
+  const double by_overlap = fraction(run.judged.wall(), lost);
+  if (by_overlap < kLeastSpeedup) {
+    finding.evidence.emplace_back(
+        "the rest of the step is too short to hide it: the gain takes faster code, or many workers");
+    return;
+  }
   finding.evidence.push_back(fmt::format(
       "it outlasts the rest of the step, so overlap alone gains at most {:.1f}x; the full gain takes {:.0f} workers or "
       "more, or faster code",
-      fraction(run.judged.wall(), lost), std::ceil(over_rest)));
+      by_overlap, std::ceil(over_rest)));
 }
 
 std::string stall_advice(const IdleShare& stall, bool is_loading_code) {

@@ -211,8 +211,16 @@ std::optional<Finding> slow_start(const Facts& facts) {
 }
 
 std::optional<double> sampled_busy_share(const Judged& judged) {
-  for (const Sensor sensor : {Sensor::engine_active, Sensor::busy, Sensor::sm_active_max, Sensor::sm_active}) {
-    if (const auto share = share_of(judged, sensor)) return share;
+  constexpr std::array kBestFirst{Sensor::engine_active, Sensor::busy, Sensor::sm_active_max, Sensor::sm_active};
+  const auto covered = [&](Sensor sensor) {
+    const SeriesTotals* reading = find_reading(judged.readings, judged.device, sensor);
+    return reading ? reading->covered : Duration{};
+  };
+  Duration longest{};
+  for (const Sensor sensor : kBestFirst) longest = std::max(longest, covered(sensor));
+  // One source may give a few samples before another takes over.
+  for (const Sensor sensor : kBestFirst) {
+    if (const auto share = share_of(judged, sensor); share && covered(sensor) >= longest / 2) return share;
   }
   return std::nullopt;
 }

@@ -40,6 +40,15 @@ TEST_F(VerdictTest, SaysHowLittleOverlapAloneGainsFromALongStall) {
   EXPECT_THAT(first().evidence, Contains(HasSubstr("overlap alone gains at most 1.4x; the full gain takes 3 workers")));
 }
 
+TEST_F(VerdictTest, PromisesNothingOfOverlapWhereTheGpuHardlyWorks) {
+  repeat(kSteps, [&] {
+    program.work(500ms);
+    compute();
+  });
+  ASSERT_THAT(causes(), ElementsAre("host-stall"));
+  EXPECT_THAT(first().evidence, Contains(HasSubstr("too short to hide it")));
+}
+
 TEST_F(VerdictTest, AStallThatComputeCouldHideNeedsNoWorkers) {
   repeat(kSteps, [&] {
     program.work(8ms);
@@ -167,6 +176,13 @@ TEST_F(VerdictTest, TheHostsProcessorIsNeverJudgedAsAGpu) {
   for (Duration at{}; at < 2s; at += 100ms) program.read(Time{at}, {{Sensor::busy, 25}});
   EXPECT_THAT(causes(), IsEmpty());
   EXPECT_EQ(label_of(analysis.totals.devices.at(0)), "CPU");
+}
+
+TEST_F(VerdictTest, ALoneSampleDoesNotOutweighAWholeSeries) {
+  program.read(Time{}, {{Sensor::engine_active, 20}});
+  for (Duration at{}; at < 2s; at += 100ms) program.read(Time{at}, {{Sensor::busy, 95}});
+  EXPECT_THAT(causes(), IsEmpty());
+  EXPECT_THAT(analysis.verdict, HasSubstr("busy for 95%"));
 }
 
 TEST_F(VerdictTest, StepsThatNothingMarksMayBeLayers) {

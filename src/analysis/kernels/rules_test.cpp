@@ -129,6 +129,60 @@ TEST(KernelRules, Divergence) {
   EXPECT_THAT(judged("shade", kFull, {{Rate::threads_per_warp, 8}, {Rate::issue_active, 4}}), kQuiet);
 }
 
+TEST(KernelThresholds, OfGridsAndOccupancy) {
+  EXPECT_THAT(judged("step", launch_of(92, 1024)), kQuiet);
+  EXPECT_THAT(judged("step", launch_of(84, 1024)), is("small-grid", 132.0 / 84));
+
+  // 384, 512 and 640 threads fit on an SM.
+  const Rates counted{{Rate::dram, 5}, {Rate::sm_active, 100}};
+  EXPECT_THAT(judged("blur", launch_of(100'000, 128, 168)), is("low-occupancy", 28.0 / 12));
+  EXPECT_THAT(judged("blur", launch_of(100'000, 128, 128)), kQuiet);
+  EXPECT_THAT(judged("blur", launch_of(100'000, 128, 128), counted), is("low-occupancy", 40.0 / 16));
+  EXPECT_THAT(judged("blur", launch_of(100'000, 128, 96), counted), kQuiet);
+  // Only the 264 blocks beyond the first wave could use more room.
+  EXPECT_THAT(judged("blur", launch_of(528, 128, 255)), is("low-occupancy", 2));
+
+  EXPECT_EQ(judged("tiles", launch_of(100'000, 128, 255), {{Rate::tensor_active, 7}}).first, "low-occupancy");
+  EXPECT_THAT(judged("tiles", launch_of(100'000, 128, 255), {{Rate::tensor_active, 13}}), kQuiet);
+  EXPECT_EQ(judged("tiles", launch_of(100'000, 128, 255, 6 << 10)).first, "low-occupancy");
+  EXPECT_THAT(judged("tiles", launch_of(100'000, 128, 255, 8 << 10)), kQuiet);
+  EXPECT_EQ(judged("tiles", launch_of(100'000, 128, 64, 96 << 10)).first, "low-occupancy");
+  EXPECT_THAT(judged("tiles", launch_of(100'000, 128, 72, 96 << 10)), kQuiet);
+}
+
+TEST(KernelThresholds, OfProductsOfOnesOwn) {
+  const auto with = [](double tensor, double fp32) {
+    return judged("my_matmul", kFull, {{Rate::tensor_active, tensor}, {Rate::fp32_active, fp32}}).first;
+  };
+  EXPECT_EQ(with(2, 30), "tensor-cores-unused");
+  EXPECT_EQ(with(4, 30), "none");
+  EXPECT_EQ(with(2, 20), "none");
+}
+
+TEST(KernelThresholds, OfSectorsAndWarps) {
+  const auto with = [](double issue, double sectors, double asked, double l1_hit) {
+    return judged("gather", kFull, memory_rates(2, issue, sectors, asked, l1_hit));
+  };
+  EXPECT_THAT(with(20, 2, 2.8, 90), is("uncoalesced-access", 2.8 * 1.5));
+  EXPECT_THAT(with(20, 2, 2.2, 90), kQuiet);
+  EXPECT_THAT(with(20, 1.2, 2.8, 90), kQuiet);
+  EXPECT_THAT(with(30, 2, 2.8, 90), kQuiet);
+  EXPECT_THAT(with(30, 0.5, 2.8, 0), is("uncoalesced-access", 3));
+  EXPECT_THAT(with(30, 0.3, 2.8, 0), kQuiet);
+  EXPECT_THAT(with(2, 2, 20, 0), is("uncoalesced-access", 12));
+  EXPECT_THAT(with(2, 2, 0.7, 0), kQuiet);
+
+  const auto issuing = [](double issue) {
+    return judged("gather", kFull, {{Rate::dram, 10}, {Rate::issue_active, issue}, {Rate::sm_active, 100}}).first;
+  };
+  EXPECT_EQ(issuing(8), "uncoalesced-access");
+  EXPECT_EQ(issuing(12), "none");
+
+  EXPECT_THAT(judged("shade", kFull, {{Rate::threads_per_warp, 20}, {Rate::issue_active, 90}}), is("divergence", 1.6));
+  EXPECT_THAT(judged("shade", kFull, {{Rate::threads_per_warp, 8}, {Rate::issue_active, 30}}),
+              is("divergence", 1 / (0.25 + 0.75 / 4)));
+}
+
 class KernelFindings : public KernelTimeline {
  protected:
   std::vector<Finding> findings(double busy = 1) {
@@ -165,6 +219,31 @@ TEST_F(KernelFindings, ClaimNothingWhileTheHostIsTheLimit) {
   EXPECT_THAT(findings(0.5), IsEmpty());
   host_call("cudaStreamSynchronize", 50ms);
   EXPECT_THAT(findings(0.5), only(Cause::small_grid, 2));
+}
+
+TEST_F(KernelFindings, ClaimAPartWhileTheGpuIsPartlyTheLimit) {
+  run("small", 50ms, launch_of(33, 1024));
+  host_call("cudaLaunchKernel", 5us);
+  EXPECT_THAT(findings(0.835), only(Cause::small_grid, 1 / (1 - 0.835 * 0.75 / 2)));
+}
+
+TEST_F(KernelFindings, ClaimNothingForTheFixedTimeOfALaunch) {
+  for (int index = 0; index < 100; ++index) run("short", 12us, launch_of(33, 1024));
+  EXPECT_THAT(findings(), only(Cause::small_grid, 12 / (6 + 6.0 / 4)));
+}
+
+TEST_F(KernelFindings, ClaimPartOfTheTrafficBetweenProductsThatGoTo16Bits) {
+  run("ampere_sgemm_128x64_nn", 50ms);
+  elementwise("Gelu", 50ms);
+  EXPECT_THAT(findings(), only(Cause::tensor_cores_unused, 100 / (50 / 13.6 + 50 * 0.7)));
+}
+
+TEST_F(KernelFindings, CallAKernelUnstableFromAFifthOfItsTime) {
+  std::mt19937 random{3};
+  for (int launch = 0; launch < 600; ++launch) run("steady", random() % 4 == 0 ? 1750us : 1ms);
+  EXPECT_THAT(findings(), IsEmpty());
+  for (int launch = 0; launch < 600; ++launch) run("uneven", random() % 4 == 0 ? 25ms : 10ms);
+  EXPECT_THAT(findings(), testing::ElementsAre(testing::Field(&Finding::kernel, "uneven")));
 }
 
 TEST_F(KernelFindings, GiveTheSameGainWhenTheCallerLeavesOutSomeSteps) {
