@@ -257,6 +257,18 @@ TEST_F(ThresholdTest, AHangLastsThreeSecondsAndTenSteps) {
   EXPECT_THAT(silent_for(11s, 1s), ElementsAre("hang"));
 }
 
+TEST_F(ThresholdTest, AKilledHostHungIfItWasBlockedAndNotIfItSlept) {
+  const auto killed = [&](std::string_view state) {
+    return of_run([&](SimulatedProgram& run) {
+      write_steps(run, {}, [](int) {});
+      run.work(20s, run.stack({{"main", "/app/train.py", 70}}), state);
+      run.process().exit_signal = 9;
+    });
+  };
+  EXPECT_THAT(killed("waiting in futex"), ElementsAre("hang"));
+  EXPECT_THAT(killed("waiting in clock_nanosleep"), IsEmpty());
+}
+
 TEST_F(ThresholdTest, AFailedAllocationThatIsRetriedIsNoFailureHoweverTheRunEnds) {
   program.call("cudaMalloc", 10us, 2);
   program.call("cudaMalloc", 10us);

@@ -150,6 +150,14 @@ TEST(KernelThresholds, OfGridsAndOccupancy) {
   EXPECT_THAT(judged("tiles", launch_of(100'000, 128, 72, 96 << 10)), kQuiet);
 }
 
+TEST(KernelThresholds, OfTwoFaultsTheOneWithMoreToGainIsNamed) {
+  const auto with = [](double threads) {
+    return judged("shade", launch_of(66, 1024), {{Rate::threads_per_warp, threads}, {Rate::issue_active, 40}});
+  };
+  EXPECT_THAT(with(8), is("divergence", 4));
+  EXPECT_THAT(with(20), is("small-grid", 2));
+}
+
 TEST(KernelThresholds, OfProductsOfOnesOwn) {
   const auto with = [](double tensor, double fp32) {
     return judged("my_matmul", kFull, {{Rate::tensor_active, tensor}, {Rate::fp32_active, fp32}}).first;
@@ -163,9 +171,9 @@ TEST(KernelThresholds, OfSectorsAndWarps) {
   const auto with = [](double issue, double sectors, double asked, double l1_hit) {
     return judged("gather", kFull, memory_rates(2, issue, sectors, asked, l1_hit));
   };
-  EXPECT_THAT(with(20, 2, 2.8, 90), is("uncoalesced-access", 2.8 * 1.5));
+  EXPECT_THAT(with(20, 1.6, 2.8, 90), is("uncoalesced-access", 2.8 * 1.5));
   EXPECT_THAT(with(20, 2, 2.2, 90), kQuiet);
-  EXPECT_THAT(with(20, 1.2, 2.8, 90), kQuiet);
+  EXPECT_THAT(with(20, 1.4, 2.8, 90), kQuiet);
   EXPECT_THAT(with(30, 2, 2.8, 90), kQuiet);
   EXPECT_THAT(with(30, 0.5, 2.8, 0), is("uncoalesced-access", 3));
   EXPECT_THAT(with(30, 0.3, 2.8, 0), kQuiet);
