@@ -230,6 +230,22 @@ TEST(Candles, OfAnyPriceAreInViewAndHaveDistinctLabels) {
   }
 }
 
+TEST(Candles, OnALogAxisEqualRatiosTakeEqualHeights) {
+  std::vector<Candle> candles = walk(3);
+  for (const int at : {0, 1, 2}) {
+    const double price = std::pow(100.0, at);
+    candles[at] = {candles[at].time_ns, price, price * 1.2, price, price * 1.2, kAbsent};
+  }
+  const LaidOut chart{{.content = Candles{.candles = candles, .log = true}}};
+  const Range y = chart.geometry.y;
+  EXPECT_GT(chart.count_near(Ink::green, 1, y.low + y.length() * std::log(110 / y.low) / std::log(y.high / y.low)), 0);
+  EXPECT_GE(chart.y.size(), 4);
+
+  candles[0].low = -1;
+  const LaidOut linear{{.content = Candles{.candles = candles, .log = true}}};
+  EXPECT_LT(linear.geometry.y.low, -1);
+}
+
 TEST(Candles, AViewGivenBackDrawsTheSamePicture) {
   const std::vector<Candle> candles = walk(300);
   Chart chart{.content = Candles{candles}, .view = {.latest = 50}};
