@@ -1,34 +1,42 @@
-// Prints the nanoseconds of a range, and of two readings of the clock.
+// Prints how many ranges it made, and then the nanoseconds of each of these: a range, the same without the header's
+// inline check, two readings of the clock, and two of the processor's counter.
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <thread>
 
 #include "base/time.hpp"
 #include "warpglass/warpglass.h"
+#include "wire/cycles.hpp"
 
 namespace {
 
-// The best of several bursts, each small enough for the event buffer.
+constexpr int kBursts = 21;
+constexpr int kRepeats = 50'000;
+
+// The median of several bursts. Between them the recorder catches up, as it could not with 20 million ranges a second.
 template <class Body>
 double nanoseconds_of(Body body) {
-  constexpr int kBursts = 20;
-  constexpr int kRepeats = 50'000;
-  warpglass::Duration best = warpglass::Duration::max();
-  for (int burst = 0; burst < kBursts; ++burst) {
+  std::array<warpglass::Duration, kBursts> lengths{};
+  for (warpglass::Duration& length : lengths) {
     const warpglass::Time start = warpglass::now();
     for (int count = 0; count < kRepeats; ++count) body();
-    best = std::min(best, warpglass::now() - start);
+    length = warpglass::now() - start;
     std::this_thread::sleep_for(std::chrono::milliseconds{30});
   }
-  return static_cast<double>(best.count()) / kRepeats;
+  std::sort(lengths.begin(), lengths.end());
+  return static_cast<double>(lengths[kBursts / 2].count()) / kRepeats;
 }
 
 }  // namespace
 
 int main() {
+  using warpglass::wire::read_cycles;
   const warpglass_name name = warpglass_name_of("range");
   const double range = nanoseconds_of([=] { warpglass_range_end(warpglass_range_begin(name)); });
+  const double calls = nanoseconds_of([=] { (warpglass_range_end)((warpglass_range_begin)(name)); });
   const double clocks = nanoseconds_of([] { return warpglass::now() - warpglass::now(); });
-  std::printf("%f %f\n", range, clocks);
+  const double cycles = nanoseconds_of([] { return read_cycles() - read_cycles(); });
+  std::printf("%d %f %f %f %f\n", 2 * kBursts * kRepeats, range, calls, clocks, cycles);
 }

@@ -1,4 +1,4 @@
-"""What `watch`, `log` and `range` cost a recorded program, and what a range of the C interface costs."""
+"""What `watch`, `log` and `range` cost a recorded program."""
 
 import os
 import subprocess
@@ -14,15 +14,10 @@ def run(warpglass: Path, data: Path | None, scratch: Path) -> list[Row]:
         words: list[str | Path] = [warpglass, "run", "-o", scratch / "hooks.warp", "--", *command]
         return [float(word) for word in subprocess.check_output(words, stderr=subprocess.DEVNULL).split()]
 
-    range_cost = warpglass.parents[1] / "bench/range_cost"
-    (on, clocks), (off, _) = recorded(range_cost), map(float, subprocess.check_output([range_cost]).split())
-    rows = [
-        Row("a range in C, recorded", f"{on:.0f} ns", f"two clock_gettime calls {clocks:.0f} ns"),
-        Row("a range in C, not recorded", f"{off:.1f} ns"),
-    ]
     python = os.environ.get("WARPGLASS_PYTHON", "python3")
     if subprocess.run([python, "-c", "import torch"], stderr=subprocess.DEVNULL, check=False).returncode != 0:
-        return [*rows, Row("watch, log and range", f"skipped: {python} has no PyTorch")]
+        return [Row("watch, log and range", f"skipped: {python} has no PyTorch")]
+    rows = []
     for model, title in MODELS.items():
         plain, watched, by_hand = recorded(python, Path(__file__).with_name("programs") / "training_cost.py", model)
         rows.append(

@@ -5,6 +5,7 @@
  * - A call that can fail returns a warpglass_status, and warpglass_last_error() then says why.
  * - Bytes that the library makes come in a warpglass_buffer, which the caller frees.
  * - A struct of options starts with its own size, so that it can grow. Zero is the default of every other member.
+ * - A struct that the library makes may grow at its end, so lists of them are lists of pointers.
  * - Functions, members and values are only ever added.
  */
 
@@ -58,11 +59,29 @@ WARPGLASS_API int warpglass_is_recorded(void);
 typedef uint32_t warpglass_name;
 WARPGLASS_API warpglass_name warpglass_name_of(const char* text);
 
-/* Ranges may nest or overlap. Each ends once, on the thread that began it. Ending 0, which is what beginning gives
- * when nothing is recorded, does nothing. */
+/* Ranges may nest or overlap. Each ends once, on any thread, and is shown on the one that began it. Ending 0, which is
+ * what beginning gives when nothing is recorded, does nothing. */
 typedef uint64_t warpglass_range;
 WARPGLASS_API warpglass_range warpglass_range_begin(warpglass_name name);
 WARPGLASS_API void warpglass_range_end(warpglass_range range);
+
+/* While this word is 0, beginning a range would give 0, and the call can be skipped. Another thread changes it. C and
+ * C++ look at it by themselves, through the macros below. */
+WARPGLASS_API const uint32_t* const warpglass_range_flag;
+
+#ifdef __cplusplus
+#define WARPGLASS_INLINE inline
+#else
+#define WARPGLASS_INLINE static __inline__
+#endif
+WARPGLASS_INLINE warpglass_range warpglass_inline_range_begin(warpglass_name name) {
+  return __atomic_load_n(warpglass_range_flag, __ATOMIC_RELAXED) != 0 ? warpglass_range_begin(name) : 0;
+}
+WARPGLASS_INLINE void warpglass_inline_range_end(warpglass_range range) {
+  if (range != 0) warpglass_range_end(range);
+}
+#define warpglass_range_begin(name) warpglass_inline_range_begin(name)
+#define warpglass_range_end(range) warpglass_inline_range_end(range)
 
 /* An instant. */
 WARPGLASS_API void warpglass_mark(warpglass_name name);

@@ -1,41 +1,59 @@
-// Marks go through the tracer, which is loaded only in a process that a recorder started or may wake.
+// Marks go through the tracer, which is loaded only in a process that is recorded, or may be.
+
+#include "api/marks.hpp"
 
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 
 #include "api/mark_names.hpp"
 #include "wire/channel.hpp"
-#include "wire/marks_table.hpp"
+
+// These are the functions behind the header's macros.
+#undef warpglass_range_begin
+#undef warpglass_range_end
 
 namespace warpglass::api {
 namespace {
 
-constexpr wire::MarksTable kNotLookedFor{};
-// Null when there is no tracer, which is then all that a mark costs.
-std::atomic<const wire::MarksTable*> tracers_table = &kNotLookedFor;
+std::atomic<const wire::MarksTable*> tracers_table = nullptr;
+// With no tracer, it says whether to look for one.
+wire::RangeFlag range_flag = 1;
+
+const char* tracers_path() {
+  const char* const path = secure_getenv(wire::kTracerVariable);
+  return path && *path ? path : nullptr;
+}
 
 // Threads that race here find the same table.
 [[gnu::noinline]] const wire::MarksTable* look_for_tracer() noexcept {
+  const char* const path = tracers_path();
   const int programs_error = errno;
-  const char* const path = secure_getenv(wire::kTracerVariable);
-  void* const library = path && *path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : nullptr;
+  void* const library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : nullptr;
   auto* const get = library ? reinterpret_cast<wire::GetMarksTable*>(dlsym(library, wire::kMarksEntryPoint)) : nullptr;
-  const wire::MarksTable* const table = get && get()->size >= sizeof(wire::MarksTable) ? get() : nullptr;
   errno = programs_error;
-  return tracers_table = table;
-}
-
-const wire::MarksTable* tracer() noexcept {
-  const wire::MarksTable* const table = tracers_table.load(std::memory_order_acquire);
-  return table == &kNotLookedFor ? look_for_tracer() : table;
+  if (get && get()->size >= sizeof(wire::MarksTable)) {
+    tracers_table = get();
+    get()->keep_flag(&range_flag);
+  } else {
+    range_flag = 0;
+    if (tracers_path() != path) range_flag = 1;  // a profile has just begun
+  }
+  return tracers_table;
 }
 
 }  // namespace
+
+const wire::MarksTable* tracer() noexcept {
+  const wire::MarksTable* const table = tracers_table.load(std::memory_order_acquire);
+  return table || range_flag.load(std::memory_order_relaxed) == 0 ? table : look_for_tracer();
+}
+
 }  // namespace warpglass::api
+
+const uint32_t* const warpglass_range_flag = reinterpret_cast<const uint32_t*>(&warpglass::api::range_flag);
 
 using warpglass::api::text_of_name;
 using warpglass::api::tracer;
@@ -43,12 +61,14 @@ using warpglass::api::tracer;
 int warpglass_is_recorded() { return tracer() && tracer()->takes_values() ? 1 : 0; }
 
 warpglass_range warpglass_range_begin(warpglass_name name) {
+  if (warpglass::api::range_flag.load(std::memory_order_relaxed) == 0) return 0;
   const auto* const table = tracer();
-  return table ? table->begin_range(text_of_name(name)) : 0;
+  return table ? table->begin_range(text_of_name(name), name) : 0;
 }
 
 void warpglass_range_end(warpglass_range range) {
-  if (range != 0 && tracer()) tracer()->end_range(range);
+  if (range == 0) return;
+  if (const auto* const table = tracer()) table->end_range(range);
 }
 
 void warpglass_mark(warpglass_name name) {

@@ -1,6 +1,7 @@
 warpglass_library(capture
-  SOURCES coverage_writer.cpp injection.cpp process_directory.cpp program.cpp receiver.cpp signal_inbox.cpp
-          training_writer.cpp signal_witness.cpp trace_schedule.cpp traced_process.cpp untraced_runtimes.cpp wrappers.cpp
+  SOURCES coverage_writer.cpp cycle_bridge.cpp injection.cpp process_directory.cpp program.cpp receiver.cpp
+          signal_inbox.cpp signal_witness.cpp trace_schedule.cpp traced_process.cpp training_writer.cpp
+          untraced_runtimes.cpp wrappers.cpp
   USES warpglass_model warpglass_wire)
 
 add_subdirectory(stacks)

@@ -121,7 +121,7 @@ TEST_F(Records, NoiseLeavesARecordingThatOpens) {
   for (int count = 0; count < 20'000; ++count) {
     std::string bytes(random() % 128, '\0');
     for (char& byte : bytes) byte = static_cast<char>(random() % 3 == 0 ? random() : 0);
-    process.receive({{static_cast<wire::Type>(random() % 22), static_cast<wire::Clock>(random() % 2),
+    process.receive({{static_cast<wire::Type>(random() % 22), static_cast<wire::Clock>(random() % 3),
                       static_cast<std::uint16_t>(random() % 16)},
                      bytes});
   }
@@ -131,6 +131,22 @@ TEST_F(Records, NoiseLeavesARecordingThatOpens) {
                 all_of(recording.events({})).size(),
             100);
   EXPECT_GT(recording.catalog().count_of(ProblemKind::unreadable), 0);
+}
+
+TEST(Cycles, BecomeTimesThatLaterReadingsDoNotMove) {
+  CycleBridge bridge;
+  bridge.observe({.cycles = 1000, .time = 100});
+  bridge.observe({.cycles = 4000, .time = 1100});
+  EXPECT_FALSE(bridge.reaches(4001));
+  for (std::int64_t at = 1; at <= 100; ++at) bridge.observe({.cycles = 4000 + at * 2000, .time = 1100 + at * 1000});
+  EXPECT_EQ(bridge.to_time(2500), time_at(600));
+  EXPECT_EQ(bridge.to_time(5000), time_at(1600));
+  EXPECT_EQ(bridge.to_time(INT64_MIN), time_at(100));
+  EXPECT_EQ(bridge.to_time(INT64_MAX), time_at(101'100));
+
+  bridge.observe({.cycles = 10, .time = 200'000});  // after a sleep
+  bridge.observe({.cycles = 210, .time = 200'100});
+  EXPECT_EQ(bridge.to_time(110), time_at(200'050));
 }
 
 double share_traced(std::int64_t launches_per_second, double allowed) {

@@ -2,7 +2,6 @@
 
 #include "base/shared_library.hpp"
 #include "base/text.hpp"
-#include "wire/channel.hpp"
 
 namespace warpglass {
 namespace {

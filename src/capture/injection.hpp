@@ -6,10 +6,11 @@
 
 #include "base/enum_names.hpp"
 #include "capture/program.hpp"
+#include "wire/channel.hpp"
 
 namespace warpglass {
 
-inline constexpr std::string_view kTracerName = "libwarpglass-tracer.so";
+using wire::kTracerName;
 
 enum class OpenClMethod : std::uint8_t { automatic, layer, preload, off };
 constexpr auto enum_names(OpenClMethod) { return std::array{"auto", "layer", "preload", "off"}; }

@@ -9,6 +9,8 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "base/text.hpp"
+
 namespace warpglass {
 namespace {
 
@@ -30,6 +32,10 @@ StartFailure failure_to_run(const std::string& program, int code) {
     error.fix = "name the interpreter, as in: python " + program;
   } else if (code == ENOENT && program.find('/') == std::string::npos && is_regular_file(program)) {
     error.fix = "it is not on the PATH; write ./" + program;
+  } else if (code == ENOENT && program.find('=') < program.find_first_of("/ ")) {
+    error.fix = "put it before warpglass, or write: -- env " + shell_quoted(program) + " ...";
+  } else if (code == ENOENT && contains(program, " ") && !path_exists(program)) {
+    error.fix = "if that is a command and its arguments, leave out the quotes";
   }
   return {error, code == ENOENT ? kNotFound : kCannotExecute};
 }

@@ -43,6 +43,7 @@ void Receiver::admit(FileDescriptor socket, const wire::Greeting& greeting) {
   context_.observer.on_process(id);
 
   TracedProcess process{context_, id, serial_++};
+  process.cycles().observe(hello.clocks);
   const std::string failure = repaired_utf8(wire::text_of(hello.failure));
   auto memory = failure.empty() ? wire::RingMemory::attach(greeting.ring) : Error{failure};
   if (!memory) return process.report_untraced(memory.error().while_doing("a process was not traced"));
@@ -61,11 +62,13 @@ void Receiver::for_each_tracer(FunctionRef<void(const TracedProcess&, const wire
   for (const Connection& connection : connections_) visit(connection.process, connection.orders);
 }
 
-void Receiver::watch_wall_clock() {
+void Receiver::watch_clocks() {
   const ClockPair clocks = read_clocks();
   if (!context_.wall_clock.observe(clocks) && clocks.time < next_snapshot_) return;
   context_.sink.catalog().clock.add({context_.directory.host(), clocks.time, clocks.wall});
   next_snapshot_ = clocks.time + kSnapshotInterval;
+  const wire::CyclePair cycles = wire::read_cycle_pair();
+  for (Connection& connection : connections_) connection.process.cycles().observe(cycles);
 }
 
 Result<std::size_t> Receiver::drain(Connection& connection, std::size_t most_bytes) {
@@ -99,12 +102,17 @@ void Receiver::close_ended(Connection& connection) {
         {ProblemKind::truncated, 1,
          "a traced process ended by a signal, _exit or exec, so its last moments of device work may be missing"});
   }
+  close(connection);
+}
+
+void Receiver::close(Connection& connection) {
   connection.process.close(now());
+  connection.ring.free_pages();
 }
 
 bool Receiver::poll() {
   greet_callers();
-  watch_wall_clock();
+  watch_clocks();
   bool has_more = false;
   connections_.remove_if([&](Connection& connection) {
     // Asked first: all that a process sent before it ended is then in the ring.
@@ -142,7 +150,7 @@ void Receiver::finish() {
       continue;
     }
     if (CoverageWriter* const coverage = connection.process.coverage()) coverage->cut_off();
-    connection.process.close(now());
+    close(connection);
   }
   connections_.clear();
 }

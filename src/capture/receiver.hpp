@@ -52,11 +52,12 @@ class Receiver {
   void greet_callers();
   void admit(FileDescriptor socket, const wire::Greeting& greeting);
   void send_orders(Connection& connection);
-  void watch_wall_clock();
+  void watch_clocks();
   // Gives the bytes read. Fails when the connection is of no more use.
   Result<std::size_t> drain(Connection& connection, std::size_t most_bytes);
   void count_drops(Connection& connection);
   void close_ended(Connection& connection);
+  static void close(Connection& connection);
 
   wire::Listener listener_;
   CaptureContext context_;

@@ -20,8 +20,10 @@ std::string part_of(std::string_view text, std::size_t index) {
 // OpenCL devices count from 0 too, and move up if that index is taken.
 std::int64_t wanted_index(std::uint32_t number) { return number % wire::kFirstOpenClDevice; }
 
-bool is_known(CopyKind kind) {
-  return kind.direction <= CopyDirection::peer_to_peer && std::max(kind.from, kind.to) <= CopyEnd::mapped;
+bool is_known(const CopyKind& kind) {
+  const auto is_migration = *reinterpret_cast<const unsigned char*>(&kind.is_migration);  // it may be no bool
+  return is_migration <= 1 && kind.direction <= CopyDirection::peer_to_peer &&
+         std::max(kind.from, kind.to) <= CopyEnd::mapped;
 }
 
 }  // namespace
@@ -90,7 +92,11 @@ Source& TracedProcess::source() {
   return catalog_.sources.edit(source_);
 }
 
-Time TracedProcess::time_of(std::int64_t stamp) const {
+Time TracedProcess::time_of(std::int64_t stamp) {
+  if (clock_ == wire::Clock::cycles) {
+    if (!cycles_.reaches(stamp)) cycles_.observe(wire::read_cycle_pair());
+    return cycles_.to_time(stamp);
+  }
   stamp = std::clamp<std::int64_t>(stamp, 0, kMaxNanoseconds);
   return stamp != 0 && clock_ == wire::Clock::wall ? context_.wall_clock.to_time(wall_time_at(stamp)) : time_at(stamp);
 }
@@ -101,6 +107,8 @@ Link TracedProcess::link_of(std::uint64_t link) const {
 }
 
 TracedProcess::Name& TracedProcess::name_of(wire::NameKey key) {
+  const std::size_t in_lanes = index_of(key) - std::size_t{wire::kFirstLaneName};
+  if (in_lanes < lane_names_.size()) return lane_names_[in_lanes];
   return names_[index_of(key) < names_.size() ? index_of(key) : 0];
 }
 
@@ -146,9 +154,12 @@ TrackId TracedProcess::thread_of(std::uint32_t tid) {
 
 void TracedProcess::take(const wire::Name& record, std::string_view text) {
   const std::size_t key = index_of(record.key);
-  if (key == 0 || key > wire::kMostNames) return report_malformed();
-  names_.resize(std::max(names_.size(), key + 1));
-  names_[key] = {std::string(text)};
+  if (key == 0 || key >= wire::kFirstLaneName + wire::kLanes * wire::kNamesInLane) return report_malformed();
+  const bool is_of_lane = key >= wire::kFirstLaneName;
+  std::vector<Name>& names = is_of_lane ? lane_names_ : names_;
+  const std::size_t place = is_of_lane ? key - wire::kFirstLaneName : key;
+  names.resize(std::max(names.size(), place + 1));
+  names[place] = {std::string(text)};
 }
 
 void TracedProcess::take(const wire::Started&, std::string_view text) {
@@ -261,7 +272,7 @@ void TracedProcess::take(const wire::RangeEnd& record, std::string_view) {
   if (const auto open = open_ranges_.extract(record.range)) {
     return add_timed(context_.sink, open.mapped(), open.mapped().start, time_of(record.time));
   }
-  // CUPTI's buffers come in any order. An end may also belong to a range from before this recording.
+  // CUPTI's buffers and the lanes come in any order. An end may also belong to a range from before this recording.
   if (early_ends_.size() >= kMostOpenRanges) early_ends_.clear();
   early_ends_[record.range] = time_of(record.time);
 }
@@ -294,7 +305,7 @@ void TracedProcess::take(const wire::Values& record, std::string_view text) {
 void TracedProcess::take(const wire::ModelPart& record, std::string_view text) { training_.describe(record, text); }
 
 void TracedProcess::take(const wire::Notice&, std::string_view text) {
-  catalog_.report({ProblemKind::notice, 1, std::string(text)});
+  catalog_.report({ProblemKind::notice, 1, repaired_utf8(text)});
 }
 
 // Time at a hold is left uncovered, or the verdict would blame the program for it.

@@ -5,6 +5,7 @@
 
 #include "base/wall_clock.hpp"
 #include "capture/coverage_writer.hpp"
+#include "capture/cycle_bridge.hpp"
 #include "capture/process_directory.hpp"
 #include "capture/training_writer.hpp"
 #include "model/sink.hpp"
@@ -49,6 +50,7 @@ class TracedProcess {
   // Null until a tracer of device work has started, or failed to.
   CoverageWriter* coverage() { return coverage_ ? &*coverage_ : nullptr; }
   TrainingWriter& training() { return training_; }
+  CycleBridge& cycles() { return cycles_; }
   // As the tracer last said, if it has.
   std::optional<bool> is_tracing() const { return is_tracing_; }
   const HoldReport& hold() const { return hold_; }
@@ -99,7 +101,7 @@ class TracedProcess {
   void add_work(Span span, const wire::Work& work);
   void report_malformed();
   Source& source();
-  Time time_of(std::int64_t stamp) const;
+  Time time_of(std::int64_t stamp);
   Link link_of(std::uint64_t link) const;
   Name& name_of(wire::NameKey key);
   NameId plain_name(wire::NameKey key);
@@ -120,8 +122,10 @@ class TracedProcess {
   std::optional<Span> held_;  // from the first stop, through any steps
   std::string cupti_path_;
   wire::Clock clock_{};  // of the record in hand
+  CycleBridge cycles_;
 
   std::vector<Name> names_ = std::vector<Name>(1);
+  std::vector<Name> lane_names_;
   std::map<std::uint32_t, DeviceEntry> devices_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, TrackId> streams_;
   std::map<std::uint32_t, TrackId> threads_;

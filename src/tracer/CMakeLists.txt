@@ -1,5 +1,5 @@
 warpglass_library(tracer_parts
-  SOURCES ending_signals.cpp gate.cpp recorder_link.cpp session.cpp
+  SOURCES ending_signals.cpp gate.cpp range_flags.cpp recorder_link.cpp session.cpp
           cuda/activity_decoder.cpp cuda/callback_watch.cpp cuda/cuda_tracer.cpp cuda/launch_callbacks.cpp
           opencl/clock_fit.cpp opencl/devices.cpp opencl/next.cpp opencl/opencl_tracer.cpp
   USES warpglass_wire OpenCL::Headers)
@@ -10,8 +10,8 @@ target_compile_definitions(warpglass_tracer_parts PUBLIC
 # One library serves as CUDA injection, NVTX injection, OpenCL layer, OpenCL preload and the way of libwarpglass's
 # marks, so a process has one producer. It needs only glibc.
 add_library(warpglass_tracer MODULE
-  marks.cpp nvtx.cpp cuda/injection.cpp opencl/enqueue_hooks.cpp opencl/host_hooks.cpp opencl/layer.cpp
-  opencl/queue_hooks.cpp)
+  marks.cpp nvtx.cpp profile.cpp ranges.cpp cuda/injection.cpp opencl/enqueue_hooks.cpp opencl/host_hooks.cpp
+  opencl/layer.cpp opencl/queue_hooks.cpp)
 target_link_libraries(warpglass_tracer PRIVATE warpglass_tracer_parts)
 warpglass_guest_library(warpglass_tracer warpglass-tracer)
 

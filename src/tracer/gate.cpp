@@ -1,9 +1,9 @@
 #include "tracer/gate.hpp"
 
-#include <cerrno>
 #include <thread>
 
 #include "tracer/ending_signals.hpp"
+#include "tracer/quiet_visit.hpp"
 #include "tracer/session.hpp"
 
 namespace warpglass::tracer {
@@ -40,7 +40,7 @@ bool Gate::takes_pass(std::uint32_t thread) {
 
 void Gate::wait(std::string_view call, std::string_view name, FunctionRef<bool()> has_recorder) {
   constexpr Duration kPause = std::chrono::milliseconds{5};
-  const int programs_error = errno;
+  const QuietVisit visit;
   const std::uint32_t thread = thread_id();
   for (; is_shut() && !has_ending_signal_come() && has_recorder(); std::this_thread::sleep_for(kPause)) {
     const std::uint32_t round = round_;
@@ -52,7 +52,6 @@ void Gate::wait(std::string_view call, std::string_view name, FunctionRef<bool()
     batch.essential(wire::Held{nanoseconds(now()), round, thread},
                     name.empty() ? std::string(call) : std::string(call).append(" ").append(name));
   }
-  errno = programs_error;
 }
 
 }  // namespace warpglass::tracer

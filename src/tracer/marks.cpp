@@ -2,19 +2,19 @@
 
 #include <map>
 
+#include "tracer/profile.hpp"
+#include "tracer/range_flags.hpp"
+#include "tracer/ranges.hpp"
 #include "tracer/session.hpp"
 #include "wire/marks_table.hpp"
 
 namespace warpglass::tracer {
 namespace {
 
-// Set in the ids of these ranges, to keep them apart from NVTX's and CUPTI's.
-constexpr std::uint64_t kMarkedRange = std::uint64_t{1} << 62;
-
 // For each recorder to be told. Used only within a batch, which is its lock.
 struct DescribedModels {
   std::map<std::uint32_t, std::string> json;
-  unsigned told_attachment = 0;
+  unsigned changes_seen = 0;
 };
 
 DescribedModels& described_models() {
@@ -38,7 +38,7 @@ void send_model(wire::Producer::Batch& batch, std::uint32_t number, std::string_
 
 void tell_new_recorder(wire::Producer& producer, wire::Producer::Batch& batch) {
   DescribedModels& models = described_models();
-  if (std::exchange(models.told_attachment, producer.attachments()) == producer.attachments()) return;
+  if (std::exchange(models.changes_seen, producer.changes()) == producer.changes()) return;
   for (const auto& [number, json] : models.json) send_model(batch, number, json);
 }
 
@@ -46,24 +46,6 @@ bool are_values_taken() noexcept {
   bool are_taken = false;
   with_session([&](Session& session) { are_taken = session.takes_values(); });
   return are_taken;
-}
-
-std::uint64_t begin_marked_range(const char* name) noexcept {
-  static std::atomic<std::uint64_t> begun = 0;
-  std::uint64_t sent = 0;
-  with_session([&](Session& session) {
-    session.pass_gate("range", name);
-    if (!session.is_tracing()) return;
-    const std::uint64_t range = kMarkedRange | ++begun;
-    if (session.producer().batch().event(wire::RangeBegin{nanoseconds(now()), range, thread_id()}, name)) sent = range;
-  });
-  return sent;
-}
-
-void end_marked_range(std::uint64_t range) noexcept {
-  with_session([&](Session& session) {
-    session.producer().batch().essential(wire::RangeEnd{nanoseconds(now()), range});
-  });
 }
 
 void send_mark(const char* name) noexcept {
@@ -105,8 +87,17 @@ void keep_model(std::uint32_t number, const char* json) noexcept {
 }  // namespace
 
 WARPGLASS_ENTRY_POINT const wire::MarksTable* InitializeInjectionMarks() {
-  static constexpr wire::MarksTable kTable{sizeof kTable, are_values_taken, begin_marked_range, end_marked_range,
-                                           send_mark,     send_values,      keep_model,         send_notice};
+  static constexpr wire::MarksTable kTable{.size = sizeof kTable,
+                                           .takes_values = are_values_taken,
+                                           .begin_range = begin_marked_range,
+                                           .end_range = end_marked_range,
+                                           .mark = send_mark,
+                                           .log = send_values,
+                                           .describe_model = keep_model,
+                                           .notice = send_notice,
+                                           .keep_flag = keep_range_flag,
+                                           .start_profile = start_own_profile,
+                                           .stop_profile = stop_own_profile};
   return &kTable;
 }
 

@@ -12,8 +12,6 @@ namespace {
 using nvtx::Attributes;
 using nvtx::Handle;
 
-// Set in the ids of our ranges, to keep them apart from CUPTI's.
-constexpr std::uint64_t kOwnRange = std::uint64_t{1} << 63;
 constexpr std::size_t kDeepestNesting = 256;
 
 // Plain data, because programs pop ranges in exit handlers, after thread-local destructors have run.
@@ -56,8 +54,11 @@ template <class Record, class Message>
 bool send(Record record, Handle domain, Message message) noexcept {
   Session* const session = Session::current();
   bool is_sent = false;
-  if (!session || !session->is_tracing()) return is_sent;
+  if (!session) return is_sent;
   session->guard([&] {
+    // With no tracer of device work, nothing else would hear of a recorder, of the end of a delay, or of a hold.
+    session->listen();
+    if (!session->is_tracing()) return;
     std::string storage;
     std::string_view name = text_of(message, storage);
     if (domain) name = storage = std::string(domain).append(":").append(name);
@@ -75,7 +76,7 @@ void domain_mark(Handle domain, Message message) noexcept {
 
 template <class Message>
 std::uint64_t domain_start(Handle domain, Message message) noexcept {
-  const std::uint64_t range = kOwnRange | ++ranges_begun;
+  const std::uint64_t range = wire::kFirstNvtxRange + ++ranges_begun;
   return send(wire::RangeBegin{.range = range, .thread = thread_id()}, domain, message) ? range : 0;
 }
 

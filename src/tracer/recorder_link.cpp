@@ -22,7 +22,8 @@ ino_t inode_of(int file) {
 
 wire::Hello describe_process() {
   wire::Hello hello{.start_ticks = process_stat(getpid()).value_or(ProcessStat{}).start_ticks,
-                    .rank = launcher_rank().value_or(-1)};
+                    .rank = launcher_rank().value_or(-1),
+                    .clocks = wire::read_cycle_pair()};
   wire::set_text(hello.command, shell_command(process_arguments(getpid())));
   return hello;
 }
@@ -44,6 +45,17 @@ std::optional<int> GuestSocket::get() const {
   return number >= 0 && inode_of(number) == inode_ ? std::optional{number} : std::nullopt;
 }
 
+Result<FileDescriptor> connect_producer(wire::Producer& producer, wire::Outlet outlet, std::string_view address) {
+  const auto ring_bytes = parse_integer(environment_variable(wire::kRingBytesVariable).value_or(""));
+  wire::Hello hello = describe_process();
+  auto ring = wire::RingMemory::create(ring_bytes.value_or(wire::kUsualRing));
+  if (!ring) wire::set_text(hello.failure, ring.error().message);
+  auto socket = wire::connect_to_recorder(address, hello, ring ? ring->take_file() : FileDescriptor{});
+  if (!ring) return ring.error();
+  if (socket) producer.attach(std::move(*ring), outlet);
+  return socket;
+}
+
 RecorderLink::RecorderLink(wire::Producer& producer) : producer_(producer) {
   if (const auto address = environment_variable(wire::kAddressVariable)) {
     connect(*address, environment_variable(wire::kPausedVariable) ? wire::Mode::paused : wire::Mode::tracing);
@@ -52,14 +64,9 @@ RecorderLink::RecorderLink(wire::Producer& producer) : producer_(producer) {
 }
 
 void RecorderLink::connect(std::string_view address, wire::Mode mode) {
-  const auto ring_bytes = parse_integer(environment_variable(wire::kRingBytesVariable).value_or(""));
-  wire::Hello hello = describe_process();
-  auto ring = wire::RingMemory::create(ring_bytes.value_or(wire::kUsualRing));
-  if (!ring) wire::set_text(hello.failure, ring.error().message);
-  auto socket = wire::connect_to_recorder(address, hello, ring ? ring->take_file() : FileDescriptor{});
-  if (!ring || !socket) return;
+  auto socket = connect_producer(producer_, wire::Outlet::recorder, address);
+  if (!socket) return;
   recorder_.adopt(std::move(*socket));
-  producer_.attach(std::move(*ring));
   orders_ = {.mode = mode, .takes_values = mode == wire::Mode::tracing};
 }
 
@@ -88,9 +95,9 @@ bool RecorderLink::is_called_away() {
   return next_recorder_.has_value();
 }
 
-void RecorderLink::listen() {
+void RecorderLink::listen(bool is_in_hurry) {
   // Sleeping, and not waiting on a socket, lets the program close any descriptor meanwhile.
-  std::this_thread::sleep_for(is_dormant() && !next_recorder_ ? kDormantInterval : kFlushInterval);
+  std::this_thread::sleep_for(is_dormant() && !next_recorder_ && !is_in_hurry ? kDormantInterval : kFlushInterval);
   if (is_dormant()) return wake();
   const auto recorder = recorder_.get();
   orders_ = recorder && !is_called_away() ? wire::receive_orders(*recorder).value_or(orders_) : wire::Orders{};

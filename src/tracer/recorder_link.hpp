@@ -25,6 +25,9 @@ class GuestSocket {
   std::atomic<ino_t> inode_ = 0;
 };
 
+// Gives the producer a new ring, and the recorder at this address its other end.
+Result<FileDescriptor> connect_producer(wire::Producer& producer, wire::Outlet outlet, std::string_view address);
+
 // How a process finds its recorders and hears from them. After construction, only the session's thread uses it.
 class RecorderLink {
  public:
@@ -36,8 +39,8 @@ class RecorderLink {
   bool has_recorder() const;
   // Whether a recorder is connected, or one may yet come.
   bool is_of_use() const { return !is_dormant() || doorbell_.get(); }
-  // Waits a little for news, which may change the orders.
-  void listen();
+  // Waits a little for news, which may change the orders. With no recorder it waits longer, unless in a hurry.
+  void listen(bool is_in_hurry);
   // In a forked child. Held open there, the sockets would hide the parent's exit.
   void close_sockets();
 

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "base/files.hpp"
+#include "wire/cycles.hpp"
 #include "wire/records.hpp"
 
 namespace warpglass::wire {
@@ -20,6 +21,7 @@ inline constexpr const char* kRingBytesVariable = "WARPGLASS_BUFFER_BYTES";
 inline constexpr const char* kPausedVariable = "WARPGLASS_PAUSED";
 // When set, a tracer with no recorder waits at its doorbell.
 inline constexpr const char* kWakeableVariable = "WARPGLASS_WAKEABLE";
+inline constexpr std::string_view kTracerName = "libwarpglass-tracer.so";
 // The path of the tracer, for libwarpglass to load: a second copy would be a second producer.
 inline constexpr const char* kTracerVariable = "WARPGLASS_TRACER";
 
@@ -28,6 +30,7 @@ struct Hello {
   std::array<char, 32> token{};
   std::int64_t start_ticks = 0;
   std::int64_t rank = -1;
+  CyclePair clocks;  // from before its first range
   std::array<char, 2048> command{};
   std::array<char, 256> failure{};  // why there is no ring
 };

@@ -10,12 +10,19 @@
 
 namespace warpglass::wire {
 
-inline constexpr std::uint32_t kVersion = 2;
+inline constexpr std::uint32_t kVersion = 3;
 
 // Longer text is cut.
 inline constexpr std::size_t kMostTextBytes = 16 << 10;
 // Past this many names, the tracer numbers them anew from 1.
 inline constexpr std::uint32_t kMostNames = 1 << 16;
+// Each lane numbers its own names, above those.
+inline constexpr std::uint32_t kLanes = 64;
+inline constexpr std::uint32_t kNamesInLane = 256;
+inline constexpr std::uint32_t kFirstLaneName = kMostNames + 1;
+// The ids of ranges: CUPTI's are below these.
+inline constexpr std::uint64_t kFirstMarkedRange = std::uint64_t{1} << 62;
+inline constexpr std::uint64_t kFirstNvtxRange = std::uint64_t{1} << 63;
 // A link is below this. The recorder puts the process above it.
 inline constexpr int kLinkBits = 40;
 // OpenCL numbers its links and devices from here, so that one process can use CUDA too.
@@ -49,7 +56,7 @@ enum class Type : std::uint8_t {
   hold_refused,
 };
 
-enum class Clock : std::uint8_t { monotonic, wall };
+enum class Clock : std::uint8_t { monotonic, wall, cycles };
 
 // Then come the record and its text, padded to a multiple of 8 bytes.
 struct Header {

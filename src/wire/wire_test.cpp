@@ -1,11 +1,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <latch>
+#include <map>
+#include <set>
 #include <thread>
 
 #include "support/environment.hpp"
 #include "wire/channel.hpp"
-#include "wire/producer.hpp"
+#include "wire/range_sender.hpp"
 
 namespace warpglass::test {
 namespace {
@@ -16,11 +19,11 @@ using testing::HasSubstr;
 
 class Ring : public testing::Test {
  protected:
-  RingReader attach() {
+  RingReader attach(Outlet outlet = Outlet::recorder) {
     RingMemory memory = must(RingMemory::create(kSmallestRing));
     RingReader attached{must(RingMemory::attach(memory.take_file()))};
     first_header = memory.at(0);
-    producer.attach(std::move(memory));
+    producer.attach(std::move(memory), outlet);
     return attached;
   }
 
@@ -71,6 +74,71 @@ TEST_F(Ring, ALaterRecorderHearsOfDevicesAndNamesAgain) {
   producer.batch().event(Mark{}, "tick");
   EXPECT_THAT(types_in(later), ElementsAre(Type::device, Type::name, Type::mark));
   EXPECT_EQ(later.state().dropped, 0);
+}
+
+TEST_F(Ring, AProfileHearsAllFromItsStartAndTheRecorderNothingTwice) {
+  RangeSender ranges{producer, 1};
+  producer.batch().standing(wire::Device{});
+  producer.batch().event(Mark{}, "tick");
+  RingReader profile = attach(Outlet::profile);
+  producer.batch().event(Mark{}, "tick");
+  const std::uint64_t range = ranges.begin({"work"});
+  producer.detach(Outlet::profile);
+  ranges.end(range);
+  using enum Type;
+  EXPECT_THAT(types_in(profile), ElementsAre(device, name, mark, name, range_begin));
+  EXPECT_THAT(types_in(reader), ElementsAre(device, name, mark, mark, name, range_begin, range_end));
+}
+
+TEST_F(Ring, RangesOfMoreThreadsThanLanesArriveUnderTheirNamesOrAreCounted) {
+  constexpr std::uint32_t kThreads = kLanes + 6;
+  constexpr int kEach = 300;
+  // Their numbers share a slot, and the last is too long for a lane.
+  const std::array<std::string, 3> names{"even", "odd", std::string(2000, 'n')};
+  std::atomic<std::uint32_t> running = kThreads;
+  std::latch all_have_begun{kThreads};
+  std::vector<std::thread> threads;
+  threads.reserve(kThreads);
+  for (std::uint32_t index = 0; index < kThreads; ++index) {
+    threads.emplace_back([&, index] {
+      const std::uint32_t kind = index % 3;
+      RangeSender sender{producer, kind};
+      for (int count = 0; count < kEach; ++count) {
+        if (const std::uint64_t range = sender.begin({names[kind].c_str(), kind * kNamesInLane})) sender.end(range);
+        if (count == 0) all_have_begun.arrive_and_wait();
+      }
+      --running;
+    });
+  }
+  std::map<NameKey, std::string> texts;
+  std::set<std::uint64_t> begun;
+  std::size_t ended = 0;
+  for (bool was_done = false; !was_done;) {
+    was_done = running == 0;
+    must(reader.drain(kLargestRing, [&](const RecordView& view) {
+      if (view.header.type == Type::name) texts[view.as<wire::Name>()->first.key] = view.as<wire::Name>()->second;
+      ended += view.header.type == Type::range_end ? 1 : 0;
+      if (view.header.type != Type::range_begin) return;
+      const RangeBegin begin = view.as<RangeBegin>()->first;
+      EXPECT_TRUE(begun.insert(begin.range).second && texts[begin.name] == names[begin.thread]);
+    }));
+  }
+  for (std::thread& thread : threads) thread.join();
+  // A range that could not begin is one drop, and so is an end that was lost.
+  EXPECT_EQ(ended + reader.state().dropped, kThreads * kEach);
+  EXPECT_GE(begun.size(), ended);
+  EXPECT_EQ(reader.state().lanes_in_use, kLanes);
+}
+
+TEST_F(Ring, ABurstFillsEveryLaneAndTheRingBeforeARangeIsDropped) {
+  RangeSender sender{producer, 1};
+  std::size_t sent = 0;
+  for (; const std::uint64_t range = sender.begin({"work"}); ++sent) sender.end(range);
+  EXPECT_GT(sent * (2 * sizeof(Header) + sizeof(RangeBegin) + sizeof(RangeEnd)), kSmallestRing * 7 / 4);
+  const std::vector<Type> types = types_in(reader);
+  EXPECT_EQ(std::count(types.begin(), types.end(), Type::range_end), sent);
+  EXPECT_EQ(reader.state().dropped, 1);
+  EXPECT_NE(sender.begin({"work"}), 0);
 }
 
 TEST_F(Ring, ThatWasWrittenOverIsRefused) {

@@ -36,7 +36,7 @@ class Headers(Case):
 
     def test_the_library_exports_what_is_declared_and_nothing_else(self):
         texts = "".join(header.read_text() for header in INCLUDE.glob("warpglass/*.h"))
-        declared = set(re.findall(r"^WARPGLASS_API [^(]*?(\w+)\(", texts, re.MULTILINE))
+        declared = set(re.findall(r"^WARPGLASS_API [^(]*?(\w+)[(;]", texts, re.MULTILINE))
         symbols = self.finish(self.start("nm", "-D", "--defined-only", "-j", LIBRARY / "libwarpglass.so")).stdout
         self.assertEqual(set(symbols.split()), declared)
 

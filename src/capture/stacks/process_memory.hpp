@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/proc_files.hpp"
 #include "base/result.hpp"
 
 namespace warpglass::stacks {
@@ -21,10 +22,6 @@ std::optional<T> value_in(std::string_view bytes, std::size_t offset) {
   T value;
   std::memcpy(&value, bytes.data() + offset, sizeof value);
   return value;
-}
-
-inline std::string proc_path(std::int64_t pid, const std::string& file) {
-  return "/proc/" + std::to_string(pid) + "/" + file;
 }
 
 // What a piece of memory held when it was read.

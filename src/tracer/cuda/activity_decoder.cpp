@@ -1,6 +1,7 @@
 #include "tracer/cuda/activity_decoder.hpp"
 
 #include "base/api_calls.hpp"
+#include "base/numbers.hpp"
 #include "base/uuid.hpp"
 
 namespace warpglass::tracer {
@@ -41,7 +42,7 @@ void send_device(const cupti::Device& device, wire::Producer::Batch& batch) {
       .compute_major = device.compute_major,
       .compute_minor = device.compute_minor,
       .warp_size = device.warp_size,
-      .threads_per_sm = std::int64_t{device.warps_per_sm} * device.warp_size,
+      .threads_per_sm = static_cast<std::int64_t>(std::uint64_t{device.warps_per_sm} * device.warp_size),
       .blocks_per_sm = device.blocks_per_sm,
       .registers_per_sm = device.registers_per_sm,
       .shared_bytes_per_sm = device.shared_bytes_per_sm};
@@ -143,7 +144,7 @@ void ActivityDecoder::send(const cupti::Memory& memory, wire::Producer::Batch& b
   if (static_cast<cupti::MemoryKind>(memory.memory_kind) == cupti::MemoryKind::managed) has_seen_managed_memory_ = true;
   const auto bytes = static_cast<std::int64_t>(memory.bytes);
   batch.event(wire::Memory{static_cast<std::int64_t>(memory.time), memory.address,
-                           memory.operation == cupti::Memory::kRelease ? -bytes : bytes,
+                           memory.operation == cupti::Memory::kRelease ? wrapping_difference(0, bytes) : bytes,
                            links_.unwrap(memory.correlation), memory.device, space});
 }
 

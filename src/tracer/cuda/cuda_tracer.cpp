@@ -21,13 +21,15 @@ constexpr std::array kTracedKinds{kEssentialKind, Kind::memcpy, Kind::memset, Ki
 
 constexpr Duration kLongestSilence = std::chrono::seconds{15};
 
-int driver_version() {
+std::atomic<bool> has_cuda_tracer_come = false;
+
+// Empty when no driver is loaded, or it refuses.
+std::optional<int> ask_driver(const char* question) {
   const auto path = loaded_library("libcuda.so");
   const auto driver = path ? SharedLibrary::open(*path) : Error{};
-  int (*get_version)(int*) = nullptr;
-  int version = 0;
-  if (driver && driver->bind("cuDriverGetVersion", get_version)) get_version(&version);
-  return version;
+  int (*ask)(int*) = nullptr;
+  int answer = 0;
+  return driver && driver->bind(question, ask) && ask(&answer) == 0 ? std::optional{answer} : std::nullopt;
 }
 
 Error explain(const cupti::Api& api, Code code, const std::string& path, int driver) {
@@ -49,7 +51,7 @@ class CudaTracer final : public BufferingTracer {
   CudaTracer(Session& session, const cupti::Api& api)
       : session_(session), api_(api), runtime_(api, cupti::Domain::runtime), driver_(api, cupti::Domain::driver) {}
 
-  Code start() {
+  Code start(Arrival arrival) {
     instance = this;
     api_.set_thread_id_type(cupti::kSystemThreadIds);
     if (const Code code = api_.register_callbacks(on_buffer_wanted, on_buffer_complete); code != Code::success)
@@ -58,8 +60,9 @@ class CudaTracer final : public BufferingTracer {
                    reinterpret_cast<const void*>(on_buffer_complete));
     if (const Code code = api_.enable(kEssentialKind); code != Code::success) return code;
     // These come once, at the start, so a dormant tracer needs them too.
-    api_.enable(Kind::device);
-    api_.enable(Kind::context);
+    const auto enable = arrival == Arrival::late && api_.enable_and_dump ? api_.enable_and_dump : api_.enable;
+    enable(Kind::device);
+    enable(Kind::context);
     return Code::success;
   }
 
@@ -67,14 +70,18 @@ class CudaTracer final : public BufferingTracer {
   // buffer, with the launches that say where the program hangs.
   void flush() override {
     if (!has_callbacks()) return;
+    // A device that has been idle is not stuck, and may have just been given work.
+    if (sent_buffers_ == taken_buffers_) last_delivery_ = now();
     const bool is_stuck = now() - last_delivery_.load() > kLongestSilence;
     if (is_stuck) last_delivery_ = now();
     api_.flush_all(is_stuck ? cupti::kForcedFlush : 0);
     switch_migrations();
   }
-  void flush_at_exit() override {
+  void flush_by_force() override {
     if (has_callbacks()) api_.flush_all(cupti::kForcedFlush);
   }
+  // Once another profiler has CUPTI, our buffers go to it.
+  Backlog backlog() const override { return {taken_buffers_, watch_ ? sent_buffers_.load() : UINT64_MAX}; }
   void switch_to(wire::Mode mode) override {
     if (!has_callbacks()) return;
     const bool is_tracing = mode == wire::Mode::tracing;
@@ -93,13 +100,16 @@ class CudaTracer final : public BufferingTracer {
     *buffer = instance->buffers_.take();
     *size = *buffer ? BufferPool::kBufferBytes : 0;
     *most_records = 0;
+    if (*buffer) ++instance->taken_buffers_;
   }
 
   static void on_buffer_complete(void* context, std::uint32_t stream, std::uint8_t* buffer, std::size_t,
                                  std::size_t valid_size) noexcept {
     CudaTracer& self = *instance;
     if (self.session_.is_live()) self.session_.guard([&] { self.publish(context, stream, buffer, valid_size); });
-    if (buffer) self.buffers_.give_back(buffer);
+    if (!buffer) return;
+    self.buffers_.give_back(buffer);
+    ++self.sent_buffers_;
   }
 
   void publish(void* context, std::uint32_t stream, std::uint8_t* buffer, std::size_t valid_size) {
@@ -160,10 +170,26 @@ class CudaTracer final : public BufferingTracer {
   ActivityDecoder decoder_{runtime_, driver_};  // used only within a batch, which is its lock
   LaunchCallbacks launches_{session_, api_, runtime_, driver_};
   BufferPool buffers_;
+  std::atomic<std::uint64_t> taken_buffers_ = 0;
+  std::atomic<std::uint64_t> sent_buffers_ = 0;
   std::optional<CallbackWatch> watch_;
   std::atomic<Time> last_delivery_ = now();
   bool follows_migrations_ = false;
 };
+
+Status start_cupti(Session& session, Arrival arrival) {
+  const int driver = ask_driver("cuDriverGetVersion").value_or(0);
+  const auto library = load_cupti(driver);
+  if (!library) return library.error();
+  const auto api = bind_cupti(*library);
+  if (!api) return api.error();
+
+  auto* tracer = new CudaTracer{session, *api};
+  if (const Code code = tracer->start(arrival); code != Code::success)
+    return explain(*api, code, library->path(), driver);
+  session.adopt(*tracer, "CUPTI activity records", library->path());
+  return {};
+}
 
 }  // namespace
 
@@ -171,6 +197,7 @@ Result<cupti::Api> bind_cupti(const SharedLibrary& library) {
   cupti::Api api{};
   library.bind("cuptiActivityEnableRuntimeApi", api.enable_runtime_call);
   library.bind("cuptiActivityEnableDriverApi", api.enable_driver_call);
+  library.bind("cuptiActivityEnableAndDump", api.enable_and_dump);
   library.bind("cuptiSubscribe", api.subscribe);
   library.bind("cuptiUnsubscribe", api.unsubscribe);
   library.bind("cuptiEnableCallback", api.enable_callback);
@@ -189,17 +216,15 @@ Result<cupti::Api> bind_cupti(const SharedLibrary& library) {
                std::string("set ") + kCuptiVariable + " to one that is"};
 }
 
-Status start_cuda_tracer(Session& session) {
-  const int driver = driver_version();
-  const auto library = load_cupti(driver);
-  if (!library) return library.error();
-  const auto api = bind_cupti(*library);
-  if (!api) return api.error();
+void start_cuda_tracer(Session& session, Arrival arrival) {
+  if (has_cuda_tracer_come.exchange(true)) return;
+  if (const Status status = start_cupti(session, arrival); !status) session.report_trouble(status.error());
+}
 
-  auto* tracer = new CudaTracer{session, *api};
-  if (const Code code = tracer->start(); code != Code::success) return explain(*api, code, library->path(), driver);
-  session.adopt(*tracer, "CUPTI activity records", library->path());
-  return {};
+bool is_cuda_running_untraced() {
+  const auto injected = environment_variable("CUDA_INJECTION64_PATH");
+  if (has_cuda_tracer_come || (injected && !injected->ends_with(wire::kTracerName))) return false;
+  return ask_driver("cuDeviceGetCount").has_value();
 }
 
 }  // namespace warpglass::tracer

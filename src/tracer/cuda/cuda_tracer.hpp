@@ -8,7 +8,11 @@ namespace warpglass::tracer {
 
 Result<cupti::Api> bind_cupti(const SharedLibrary& library);
 
-// Starts CUPTI's activity tracing, from within cuInit. On failure the program runs untraced.
-Status start_cuda_tracer(Session& session);
+enum class Arrival : std::uint8_t { within_init, late };
+
+// Starts CUPTI's activity tracing, once in a process. On failure the program runs untraced, and its recorders are told.
+void start_cuda_tracer(Session& session, Arrival arrival);
+// Whether cuInit has run, and has loaded neither this tracer nor another tool's.
+bool is_cuda_running_untraced();
 
 }  // namespace warpglass::tracer

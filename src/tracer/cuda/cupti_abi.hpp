@@ -234,6 +234,8 @@ struct Api {
   // Null in older releases of CUDA 12.
   Code (*enable_runtime_call)(std::uint32_t callback, std::uint8_t enable);
   Code (*enable_driver_call)(std::uint32_t callback, std::uint8_t enable);
+  // Only a tracer that comes after cuInit needs this, and it too may be null.
+  Code (*enable_and_dump)(Kind);
   // Only a hold needs these.
   Code (*subscribe)(Subscriber* subscriber, Callback, void* argument);
   Code (*unsubscribe)(Subscriber);

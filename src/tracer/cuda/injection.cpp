@@ -4,12 +4,8 @@ namespace warpglass::tracer {
 
 // The driver calls this from cuInit, in the library that CUDA_INJECTION64_PATH names.
 WARPGLASS_ENTRY_POINT int InitializeInjection() {
-  static std::atomic<bool> has_run = false;
-  Session* const session = has_run.exchange(true) ? nullptr : Session::current();
-  if (!session) return 1;
-  session->guard([&] {
-    if (const Status status = start_cuda_tracer(*session); !status) session->report_trouble(status.error());
-  });
+  if (Session* const session = Session::current())
+    session->guard([&] { start_cuda_tracer(*session, Arrival::within_init); });
   return 1;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/numbers.hpp"
 #include "tracer/opencl/devices.hpp"
+#include "tracer/quiet_visit.hpp"
 
 namespace warpglass::tracer {
 namespace {
@@ -14,6 +15,8 @@ constexpr Duration kPatienceWithCommands = std::chrono::seconds{1};
 // A call that fails returns at once, and often ends the program. Held this long, it is seen by the stack sampler.
 constexpr Duration kHoldAfterFailure = std::chrono::milliseconds{40};
 constexpr std::uint64_t kMostHeldFailures = 3;
+
+std::atomic<bool> has_opencl_tracer = false;
 
 std::uint32_t clamped(std::uint64_t value) {
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(value, UINT32_MAX));
@@ -42,6 +45,7 @@ OpenClTracer* start() {
   if (!session) return nullptr;
   auto* tracer = new OpenClTracer{*session};
   session->adopt(*tracer, is_layer() ? "OpenCL loader layer" : "OpenCL preload");
+  has_opencl_tracer = true;
   return tracer;
 }
 
@@ -56,11 +60,14 @@ OpenClTracer* OpenClTracer::current() noexcept {
   }
 }
 
+bool OpenClTracer::has_started() { return has_opencl_tracer; }
+
 std::uint64_t OpenClTracer::send_call(const HostCall& call) {
   const std::uint64_t link = ++links_;
   if (!session_.is_tracing()) return link;
   Time end = call.time.end;
   if (call.status != CL_SUCCESS && failures_++ < kMostHeldFailures) {
+    const QuietVisit visit;
     std::this_thread::sleep_for(kHoldAfterFailure);
     end = now();
   }
@@ -123,12 +130,12 @@ void OpenClTracer::hold(Command command, const HostCall& call) {
   const wire::Work work{
       .link = send_call(call), .device = command.queue.device->number, .stream = command.queue.number};
   std::visit([&](auto& record) { record.work = work; }, command.record);
-  if (held_ >= kMostHeldCommands) {
+  if (const std::uint64_t sent = sent_; taken_ - sent >= kMostHeldCommands) {
     session_.producer().count_dropped(1);
     next().clReleaseEvent(command.event);
     return;
   }
-  ++held_;
+  ++taken_;
   const std::scoped_lock lock{mutex_};
   enqueued_.push_back(command);
 }
@@ -163,7 +170,6 @@ bool OpenClTracer::send_if_finished(Command& command, bool is_last) {
   const auto start = stamp_of(command.event, CL_PROFILING_COMMAND_START);
   const auto end = stamp_of(command.event, CL_PROFILING_COMMAND_END);
   next().clReleaseEvent(command.event);
-  --held_;
   if (queued && start && end) {
     ClockFit& clock = command.queue.device->clock;
     clock.observe(*queued, command.call);
@@ -176,6 +182,7 @@ bool OpenClTracer::send_if_finished(Command& command, bool is_last) {
   } else {
     session_.producer().batch().event(std::get<wire::Transfer>(command.record));
   }
+  ++sent_;
   return true;
 }
 
@@ -202,7 +209,7 @@ void OpenClTracer::send_finished(bool is_last) {
 
 void OpenClTracer::flush() { send_finished(false); }
 
-void OpenClTracer::flush_at_exit() { send_finished(true); }
+void OpenClTracer::flush_by_force() { send_finished(true); }
 
 void OpenClTracer::switch_to(wire::Mode mode) {
   if (mode == wire::Mode::dormant) send_finished(true);

@@ -30,6 +30,7 @@ class OpenClTracer final : public BufferingTracer {
  public:
   // Null when there is no session.
   static OpenClTracer* current() noexcept;
+  static bool has_started();
   explicit OpenClTracer(Session& session) : session_(session) {}
 
   Session& session() { return session_; }
@@ -45,7 +46,8 @@ class OpenClTracer final : public BufferingTracer {
   void remove_memory(const void* address);
 
   void flush() override;
-  void flush_at_exit() override;
+  void flush_by_force() override;
+  Backlog backlog() const override { return {taken_, sent_}; }
   void switch_to(wire::Mode mode) override;
 
  private:
@@ -77,7 +79,8 @@ class OpenClTracer final : public BufferingTracer {
   Session& session_;
   std::atomic<std::uint64_t> links_ = wire::kFirstOpenClLink;
   std::atomic<std::uint64_t> failures_ = 0;
-  std::atomic<std::size_t> held_ = 0;
+  std::atomic<std::uint64_t> taken_ = 0;  // commands
+  std::atomic<std::uint64_t> sent_ = 0;
 
   std::mutex mutex_;
   std::map<cl_device_id, Device> devices_;
