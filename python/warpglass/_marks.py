@@ -32,12 +32,12 @@ class range:
 
     def __init__(self, name: str) -> None:
         self._name = name
-        self._open: list[int] = []
+        self._open: list[_recorder.OpenRange] = []
 
     def __enter__(self) -> None:
         recorder = _recorder.current
         if recorder is not None and not _recorder.is_being_compiled():
-            self._open.append(recorder.begin_range(recorder.name_of(str(self._name))))
+            self._open.append(recorder.begin_range(recorder.names[str(self._name)]))
 
     def __exit__(self, *_: object) -> None:
         if _recorder.current is not None and not _recorder.is_being_compiled() and self._open:
@@ -58,7 +58,7 @@ def mark(name: str) -> None:
     """Marks this instant."""
     recorder = _recorder.current
     if recorder is not None and not _recorder.is_being_compiled():
-        recorder.mark(recorder.name_of(str(name)))
+        recorder.mark(recorder.names[str(name)])
 
 
 def log(values: Mapping[str, SupportsFloat] | None = None, /, **named: SupportsFloat) -> None:
@@ -96,6 +96,12 @@ def log_with_next(recorder: _recorder.Recorder, values: Mapping[str, SupportsFlo
 
 
 @atexit.register
+def send_what_is_left() -> None:
+    """Before a recording ends."""
+    _log_left_behind()
+    _readback.collect_last()
+
+
 def _log_left_behind() -> None:
     if _riding_along and _recorder.current is not None:
         with contextlib.suppress(Exception):

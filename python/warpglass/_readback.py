@@ -1,6 +1,5 @@
 """Brings numbers from devices without waiting: a copy is queued, and looked at again at later calls."""
 
-import atexit
 import os
 import sys
 import threading
@@ -12,7 +11,7 @@ from typing import Any
 
 _PLAIN_NUMBERS = (float, int)
 _MOST_WAITING = 4096
-_PATIENCE_AT_EXIT_SECONDS = 1.0
+_PATIENCE_AT_END_SECONDS = 1.0
 
 
 class Unreadable(Exception):
@@ -50,14 +49,14 @@ def is_tensor(value: object) -> bool:
 
 def host_number(value: Any) -> float | None:
     """None for a number that is on a device."""
-    if isinstance(value, _PLAIN_NUMBERS):
-        return float(value)
     if is_tensor(value):
         if value.is_cpu:
             return float(value.item())
         if value.numel() != 1:
             raise Unreadable("it has more than one element, or none")
         return None
+    if isinstance(value, _PLAIN_NUMBERS):
+        return float(value)
     if hasattr(value, "copy_to_host_async"):  # JAX
         return None
     if hasattr(value, "__cuda_array_interface__") or hasattr(value, "backing_device"):  # CuPy, Numba, TensorFlow
@@ -119,9 +118,8 @@ def collect() -> None:
         _collecting.release()
 
 
-@atexit.register
-def _collect_last() -> None:
-    deadline = time.monotonic() + _PATIENCE_AT_EXIT_SECONDS
+def collect_last() -> None:
+    deadline = time.monotonic() + _PATIENCE_AT_END_SECONDS
     try:
         while _waiting and time.monotonic() < deadline:
             collect()

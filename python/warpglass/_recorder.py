@@ -1,34 +1,56 @@
 """The way to the recorder: the marks of the C interface."""
 
 import ctypes
-import functools
 import os
 import struct
 import sys
 from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
+_NOW = ctypes.c_int64(0)
 
 
 def _encoded(text: str) -> bytes:
     return text.replace("\0", " ").encode(errors="replace")
 
 
+class _Memo(dict[_Key, _Value]):
+    def __init__(self, make: Callable[[_Key], _Value], most: int) -> None:
+        self._make, self._most = make, most
+
+    def __missing__(self, key: _Key) -> _Value:
+        if len(self) >= self._most:
+            self.clear()
+        value = self[key] = self._make(key)
+        return value
+
+
+class OpenRange(ctypes.c_uint64):
+    """ctypes gives a subclass back as it is, and takes it with no conversion."""
+
+
 class Recorder:
+    """Between two steps of a program, all this has left the processor's caches. What costs then is each distinct piece
+    of the interpreter that is touched, so the calls of every step have no `argtypes` and no `lru_cache`."""
+
     def __init__(self, library: ctypes.CDLL) -> None:
-        library.warpglass_range_begin.restype = ctypes.c_uint64
-        library.warpglass_range_end.argtypes = (ctypes.c_uint64,)
-        library.warpglass_log.argtypes = (ctypes.c_char_p, ctypes.c_char_p, ctypes.c_size_t, ctypes.c_int64)
+        library.warpglass_range_begin.restype = OpenRange
+        library.warpglass_range_end.restype = library.warpglass_log.restype = None
         self._library = library
+        self._log = library.warpglass_log
         self._noticed: set[str] = set()
         self.takes_values: Callable[[], int] = library.warpglass_is_recorded
-        self.begin_range: Callable[[int], int] = library.warpglass_range_begin
-        self.end_range: Callable[[int], object] = library.warpglass_range_end
+        self.begin_range: Callable[[int], OpenRange] = library.warpglass_range_begin
+        self.end_range: Callable[[OpenRange], object] = library.warpglass_range_end
         self.mark: Callable[[int], object] = library.warpglass_mark
-        self.name_of: Callable[[str], int] = functools.lru_cache(maxsize=8192)(self._name_of)
-        self._layout_of = functools.lru_cache(maxsize=256)(self._layout)
+        self.names = _Memo(self._name_of, most=8192)
+        self._layouts = _Memo(self._layout, most=256)
 
     def log(self, values: Mapping[str, float], time_ns: int = 0) -> None:
-        names, pack = self._layout_of(*values)
-        self._library.warpglass_log(names, pack(*values.values()), len(values), time_ns)
+        names, pack, count = self._layouts[tuple(values)]
+        self._log(names, pack(*values.values()), count, ctypes.c_int64(time_ns) if time_ns else _NOW)
 
     def describe_model(self, number: int, json: str) -> None:
         self._library.warpglass_describe_model(number, _encoded(json))
@@ -40,12 +62,16 @@ class Recorder:
             self._noticed.add(text)
             self._library.warpglass_notice(_encoded(text))
 
+    def forget_notices(self) -> None:
+        self._noticed.clear()
+
     def _name_of(self, text: str) -> int:
         return int(self._library.warpglass_name_of(_encoded(text)))
 
-    def _layout(self, *names: object) -> tuple[bytes, Callable[..., bytes]]:
-        numbers = [self.name_of(str(name)) for name in names]
-        return struct.pack(f"{len(names)}I", *numbers), struct.Struct(f"{len(names)}d").pack
+    def _layout(self, names: tuple[object, ...]) -> tuple[bytes, Callable[..., bytes], ctypes.c_size_t]:
+        count = len(names)
+        numbers = [self.names[str(name)] for name in names]
+        return struct.pack(f"{count}I", *numbers), struct.Struct(f"{count}d").pack, ctypes.c_size_t(count)
 
 
 def _find() -> Recorder | None:
@@ -60,8 +86,14 @@ def _find() -> Recorder | None:
         return None
 
 
-# None in a program that no recorder started or may wake, which then never loads the library.
+# None in a program that no recorder started or may wake, which then loads no library until it profiles itself.
 current = _find()
+
+
+def begin_profile(library: ctypes.CDLL) -> None:
+    global current
+    current = current or Recorder(library)
+    current.forget_notices()
 
 
 def is_being_compiled() -> bool:

@@ -142,7 +142,7 @@ class Watcher:
 
     def _progress(self, optimizer: Any) -> dict[str, Any]:
         values: dict[str, Any] = {} if self.number > 1 or _marks.has_logged_step else {"step": self._steps}
-        for name, group in zip(self._rate_names, optimizer.param_groups, strict=False):
-            if (rate := group.get("lr")) is not None:
-                values[name] = rate
+        for index, group in enumerate(optimizer.param_groups):
+            if index < _MOST_GROUPS and (rate := group.get("lr")) is not None:
+                values[self._rate_names[index]] = rate
         return values
