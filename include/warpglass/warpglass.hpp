@@ -4,5 +4,7 @@
 
 #include "warpglass/chart.hpp"
 #include "warpglass/devices.hpp"
+#include "warpglass/marks.hpp"
+#include "warpglass/profile.hpp"
 #include "warpglass/recording.hpp"
 #include "warpglass/signal.hpp"

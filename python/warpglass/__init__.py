@@ -17,8 +17,10 @@ if TYPE_CHECKING:
     from . import signal as signal
     from ._devices import Device, HealthFinding, Machine
     from ._monitor import Change, Monitor, Subscription, devices, health, pick_device
+    from ._profile import Profile, profile
     from ._recording import Recording
     from ._recording import open as open
+    from ._statistics import CounterStatistics, RangeStatistics, Statistics
     from ._table import Table
     from ._verdict import Finding, Kernel
 
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 # Without `open`, which would hide Python's own.
 __all__ = [
     "Change",
+    "CounterStatistics",
     "Device",
     "Error",
     "Finding",
@@ -35,7 +38,10 @@ __all__ = [
     "Kernel",
     "Machine",
     "Monitor",
+    "Profile",
+    "RangeStatistics",
     "Recording",
+    "Statistics",
     "Subscription",
     "Table",
     "UnavailableError",
@@ -45,6 +51,7 @@ __all__ = [
     "log",
     "mark",
     "pick_device",
+    "profile",
     "range",
     "watch",
 ]
@@ -54,7 +61,9 @@ _PACKAGES = ("chart", "dash", "signal")
 _MODULES = {
     "_devices": ("Device", "HealthFinding", "Machine"),
     "_monitor": ("Change", "Monitor", "Subscription", "devices", "health", "pick_device"),
+    "_profile": ("Profile", "profile"),
     "_recording": ("Recording", "open"),
+    "_statistics": ("CounterStatistics", "RangeStatistics", "Statistics"),
     "_table": ("Table",),
     "_verdict": ("Finding", "Kernel"),
 }

@@ -10,6 +10,7 @@ from typing import Any
 
 from . import _library
 from ._library import Handle, InputError, call, integer, text_from
+from ._statistics import Statistics, statistics_of
 from ._table import NativeTable, Table, table_at
 from ._verdict import Finding, Kernel, finding_of, kernel_of, verdict_html
 
@@ -59,6 +60,12 @@ class Recording:
     def kernels(self) -> list[Kernel]:
         """The most time first. `pandas.DataFrame` takes the list as it is."""
         return [kernel_of(entry) for entry in self.report["kernels"]]
+
+    @functools.cached_property
+    def statistics(self) -> Statistics:
+        """Of its ranges and its logged values."""
+        with self._handle as recording:
+            return statistics_of(recording)
 
     def text(self, *, width: int = 120, brief: bool = False) -> str:
         """What `warpglass report` prints."""

@@ -1,5 +1,6 @@
 """`watch`, which imports PyTorch only in a program that may be recorded."""
 
+import contextlib
 import itertools
 import weakref
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,8 @@ if TYPE_CHECKING:
     from ._watcher import Watcher
 
 _watchers: "weakref.WeakKeyDictionary[Any, Watcher]" = weakref.WeakKeyDictionary()
+# Models by their optimizers, until the program's first profile.
+_waiting: "weakref.WeakKeyDictionary[Any, weakref.ref[Any]]" = weakref.WeakKeyDictionary()
 
 
 def watch(model: Any, optimizer: Any) -> None:
@@ -20,6 +23,8 @@ def watch(model: Any, optimizer: Any) -> None:
     """
     recorder = _recorder.current
     if recorder is None:
+        with contextlib.suppress(TypeError):
+            _waiting[optimizer] = weakref.ref(model)
         return
     try:
         from ._watcher import Watcher
@@ -32,3 +37,10 @@ def watch(model: Any, optimizer: Any) -> None:
         _watchers[optimizer] = Watcher(recorder, _layers.unwrapped(model), optimizer, number)
     except Exception as error:
         recorder.notice(f"warpglass.watch needs a PyTorch model and its optimizer: {_recorder.first_line_of(error)}")
+
+
+def watch_those_waiting() -> None:
+    for optimizer, weak_model in list(_waiting.items()):
+        if (model := weak_model()) is not None:
+            watch(model, optimizer)
+    _waiting.clear()

@@ -142,6 +142,21 @@ class Watch(Case):
         series = series_of(self)
         self.assertEqual((series["loss"], series["accuracy"], series["step"]), ([1.5, 2.5], [5], [1, 2, 3]))
 
+    def test_waits_for_the_programs_first_profile(self):
+        program = """if True:
+            import torch, warpglass
+            model = torch.nn.Linear(2, 1)
+            optimizer = torch.optim.SGD(model.parameters(), lr=0.5)
+            warpglass.watch(model, optimizer)
+            with warpglass.profile(quiet=True) as p:
+                for _ in range(3):
+                    model(torch.ones(2)).backward()
+                    optimizer.step()
+                    warpglass.log(loss=1)
+                optimizer.step()
+            print(p.counters["learning_rate"].count, "layer/Linear/activation_rms" in p.counters)"""
+        self.assertEqual(self.finish(self.start(PYTHON, "-c", program, env=FINDS_PACKAGE)).stdout, "4 True\n")
+
     def test_sees_the_passes_that_run_in_a_closure(self):
         self.record([PYTHON, WATCHED, "closure"])
         series = series_of(self)

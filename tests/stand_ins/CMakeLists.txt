@@ -17,6 +17,7 @@ stand_in(cupti cupti 13 cupti_activity.cpp cupti_sampling.cpp)
 
 add_executable(cuda_program cuda_program.cpp)
 target_link_libraries(cuda_program PRIVATE stand_in_cuda stand_in_cupti stand_in_machine LibLZMA::LibLZMA)
+target_include_directories(cuda_program PRIVATE ${PROJECT_SOURCE_DIR}/include)
 set_target_properties(cuda_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPGLASS_TEST_DIR})
 
 stand_in(cuda_for_probe cuda 1 cuda.cpp cuda_for_probe.cpp)
@@ -27,3 +28,7 @@ set_target_properties(nvtx_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPGLA
 
 stand_in(opencl opencl_driver 1 opencl_driver.cpp)
 target_link_libraries(stand_in_opencl PRIVATE OpenCL::Headers)
+
+add_executable(profiled_program ../programs/profiled.cpp)
+target_link_libraries(profiled_program PRIVATE warpglass_api)
+set_target_properties(profiled_program PROPERTIES CXX_STANDARD 17 RUNTIME_OUTPUT_DIRECTORY ${WARPGLASS_TEST_DIR})

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include "base/time.hpp"
 #include "stand_ins/machine.hpp"
 #include "tracer/cuda/cupti_abi.hpp"
 
@@ -29,6 +30,8 @@ constexpr std::size_t record_size(tracer::cupti::Kind kind) {
 
 // Buffers a record if its kind, or its call, is switched on. It must have its whole size.
 STAND_IN_EXPORT void stand_in_record(const tracer::cupti::Kind* record);
+// Until then the device is at work, and only a forced flush gives the buffer up.
+STAND_IN_EXPORT void stand_in_work_until(Time time);
 // Tells the subscriber of a call, if it asked for that call.
 STAND_IN_EXPORT void stand_in_call_back(tracer::cupti::Domain domain, std::uint32_t id, tracer::cupti::CallSite site);
 // What torch.profiler does.

@@ -1,6 +1,7 @@
 // Stands in for libcuda.so.1.
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 
 #include "base/files.hpp"
@@ -9,11 +10,14 @@
 
 namespace warpglass::stand_in {
 
+constexpr int kDriverNotStarted = 3;
 constexpr int kNoDevice = 100;
 constexpr int kInvalidDevice = 101;
 
+std::atomic<bool> has_driver_started = false;
+
 STAND_IN_EXPORT int cuInit(unsigned /*flags*/) {
-  if (const auto path = environment_variable("CUDA_INJECTION64_PATH")) {
+  if (const auto path = environment_variable("CUDA_INJECTION64_PATH"); !has_driver_started.exchange(true) && path) {
     const auto library = SharedLibrary::open(*path);
     int (*initialize)() = nullptr;
     if (library && library->bind("InitializeInjection", initialize)) initialize();
@@ -27,6 +31,7 @@ STAND_IN_EXPORT int cuDriverGetVersion(int* version) {
 }
 
 STAND_IN_EXPORT int cuDeviceGetCount(int* count) {
+  if (!has_driver_started) return kDriverNotStarted;
   *count = static_cast<int>(cuda_gpus().size());
   return fault(__func__);
 }

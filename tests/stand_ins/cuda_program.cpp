@@ -12,9 +12,11 @@
 #include <thread>
 
 #include "base/files.hpp"
+#include "base/shared_library.hpp"
 #include "base/time.hpp"
 #include "stand_ins/activity.hpp"
 #include "support/xz.hpp"
+#include "warpglass/profile.h"
 
 extern "C" int cuInit(unsigned flags);
 
@@ -194,6 +196,28 @@ void take_cupti_over() {
       [](void*, std::uint32_t, std::uint8_t*, std::size_t, std::size_t) {});
 }
 
+void launch_without_waiting(Duration length) {
+  stand_in_work_until(now() + length);
+  launch(stamp(), stamp(), stamp() + length.count());
+}
+
+template <class Function, class... Arguments>
+void call_library(const char* name, Arguments... arguments) {
+  const auto library = SharedLibrary::open(environment_variable("WARPGLASS_LIBRARY").value_or(""));
+  Function* function = nullptr;
+  if (!library || !library->bind(name, function) || function(arguments...) != WARPGLASS_OK)
+    throw std::runtime_error(name);
+}
+
+warpglass_profile* own_profile = nullptr;
+
+void start_profile(const std::string& path) {
+  const warpglass_profile_options options{.size = sizeof options, .path = path.c_str()};
+  call_library<decltype(warpglass_profile_start)>("warpglass_profile_start", &options, &own_profile);
+}
+
+void stop_profile() { call_library<decltype(warpglass_profile_stop)>("warpglass_profile_stop", own_profile, nullptr); }
+
 void run(char** word) {
   const auto text = [&] { return std::string{*word++}; };
   const auto number = [&] { return std::stoull(text()); };
@@ -207,6 +231,9 @@ void run(char** word) {
       {"subscribe", subscribe},
       {"untimed", [&] { launch(stamp(), 0, 0); }},
       {"endless", [&] { launch(stamp(), stamp(), 0); }},
+      {"queued", [&] { launch_without_waiting(std::chrono::milliseconds{number()}); }},
+      {"start", [&] { start_profile(text()); }},
+      {"stop", stop_profile},
       {"migrate", migrate},
       {"replay", [&] { Replay{false}.play(text()); }},
       {"replay-stale", [&] { Replay{true}.play(text()); }},

@@ -8,7 +8,9 @@
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "stand_ins/activity.hpp"
 
@@ -59,6 +61,8 @@ std::uint8_t* buffer = nullptr;
 std::size_t buffer_size = 0;
 std::size_t used = 0;
 bool holds_running_kernel = false;
+Time at_work_until;
+std::vector<std::string> resources;  // the records of devices and contexts, for a tracer that comes late
 
 std::unique_lock<std::mutex> enter() {
   if (is_in_forked_child) std::abort();
@@ -82,10 +86,7 @@ int switch_bit(const char* function, auto& bits, std::size_t index, bool on) {
   return code;
 }
 
-}  // namespace
-
-void stand_in_record(const Kind* record) {
-  const auto lock = enter();
+void write_record(const Kind* record) {
   if (!request_buffer || !is_wanted(record)) return;
   const std::size_t size = record_size(*record);
   if (buffer && used + size > buffer_size) deliver();
@@ -96,6 +97,20 @@ void stand_in_record(const Kind* record) {
   used += size;
   holds_running_kernel |= *record == Kind::concurrent_kernel && reinterpret_cast<const Kernel*>(record)->start != 0 &&
                           reinterpret_cast<const Kernel*>(record)->end == 0;
+}
+
+}  // namespace
+
+void stand_in_record(const Kind* record) {
+  const auto lock = enter();
+  if (*record == Kind::device || *record == Kind::context)
+    resources.emplace_back(reinterpret_cast<const char*>(record), record_size(*record));
+  write_record(record);
+}
+
+void stand_in_work_until(Time time) {
+  const auto lock = enter();
+  at_work_until = time;
 }
 
 void stand_in_call_back(Domain domain, std::uint32_t id, CallSite site) {
@@ -143,6 +158,15 @@ STAND_IN_EXPORT int cuptiActivityEnable(Kind kind) {
   return switch_bit(__func__, kinds, static_cast<std::size_t>(kind), true);
 }
 
+STAND_IN_EXPORT int cuptiActivityEnableAndDump(Kind kind) {
+  const int code = cuptiActivityEnable(kind);
+  const auto lock = enter();
+  for (const std::string& resource : resources) {
+    if (const auto* record = reinterpret_cast<const Kind*>(resource.data()); *record == kind) write_record(record);
+  }
+  return code;
+}
+
 STAND_IN_EXPORT int cuptiActivityDisable(Kind kind) {
   return switch_bit(__func__, kinds, static_cast<std::size_t>(kind), false);
 }
@@ -160,7 +184,7 @@ STAND_IN_EXPORT int cuptiActivityConfigureUnifiedMemoryCounter(MigrationSwitch* 
 
 STAND_IN_EXPORT int cuptiActivityFlushAll(std::uint32_t flags) {
   const auto lock = enter();
-  if (!holds_running_kernel || flags == kForcedFlush) deliver();
+  if ((!holds_running_kernel && now() >= at_work_until) || flags == kForcedFlush) deliver();
   return fault(__func__);
 }
 

@@ -1,0 +1,1 @@
+target_link_libraries(warpglass_api PRIVATE warpglass_profile)
