@@ -7,8 +7,8 @@
 #include "cli/terminal.hpp"
 #include "engine/inputs.hpp"
 #include "formats/export.hpp"
-#include "store/file_writer.hpp"
-#include "store/recording_builder.hpp"
+#include "store/chunk_file.hpp"
+#include "store/save_recording.hpp"
 
 namespace warpglass::cli {
 namespace {
@@ -101,21 +101,11 @@ class ExportCommand final : public Command {
   }
 
   Status write_recording(const std::vector<std::string>& inputs) const {
-    auto draft = OutputFile::create(output_);
-    if (!draft) return draft.error();
-    auto file = ChunkFile::create(draft->temporary_path());
-    if (!file) return file.error().while_doing("exporting to " + output_);
-    FileWriter writer{std::move(*file)};
-    RecordingBuilder builder{writer};
-    const Status read = read_inputs(inputs, builder);
-    builder.commit();
-    const Status written = writer.finish();
-    if (!read) return read.error();
-    if (!written) return written.error().while_doing("exporting to " + output_);
-    warn_of_problems(builder.catalog());
-    // A journal left by a killed recorder would be played back into the new file.
-    std::remove((real_path(output_) + "-journal").c_str());
-    return draft->publish();
+    return save_recording(output_, [&](Sink& sink) {
+      Status read = read_inputs(inputs, sink);
+      if (read) warn_of_problems(sink.catalog());
+      return read;
+    });
   }
 
   std::string output_;
