@@ -15,6 +15,9 @@ constexpr std::int64_t kRowsPerBucket = 128;
 constexpr std::int64_t kLeastBuckets = 2;
 constexpr std::size_t kUsualSeries = 32;
 constexpr std::string_view kSeriesPrefix = "series.";
+// A few bytes can claim any number of equal values. These are more than a recorder or an importer writes.
+constexpr std::size_t kMostChunkValues = 1 << 25;
+constexpr std::size_t kMostCatalogBytes = 1 << 30;
 
 // Replaces the times and link of each span by their difference from a prediction, or restores them. A span tends to
 // start soon after the one before it ended, and to last as long as the last one of its name and shape.
@@ -86,6 +89,15 @@ Chunk describe(std::string_view table, const std::vector<Row>& rows) {
   return {std::move(info)};
 }
 
+bool is_sound_rollup(const Rollup& rollup) {
+  const Candle& candle = rollup.candle;
+  // The first bucket starts before the first row.
+  return rollup.start >= time_at(-2 * kMaxNanoseconds) && rollup.start <= time_at(2 * kMaxNanoseconds) &&
+         rollup.count >= 0 && rollup.count <= static_cast<std::int64_t>(kMostChunkValues) &&
+         rollup.covered >= Duration{} && rollup.covered.count() <= kMaxNanoseconds && std::isfinite(candle.first) &&
+         std::isfinite(candle.min) && std::isfinite(candle.max) && std::isfinite(candle.last);
+}
+
 template <class Row>
 void add_rollups(Chunk& chunk, const std::vector<Row>& rows, std::int64_t rows_per_bucket) {
   const std::int64_t buckets = chunk.info.rows / rows_per_bucket;
@@ -94,7 +106,7 @@ void add_rollups(Chunk& chunk, const std::vector<Row>& rows, std::int64_t rows_p
   RollupBuilder builder{chunk.info.bucket_width};
   for (const Row& row : rows) builder.add(row);
   const std::vector<Rollup> rollups = builder.take();
-  if (rollups.size() > kMostChunkRows) {
+  if (rollups.size() > kMostChunkRows || !std::all_of(rollups.begin(), rollups.end(), is_sound_rollup)) {
     chunk.info.bucket_width = {};
     return;
   }
@@ -132,14 +144,35 @@ Status check(const Catalog& catalog, const Rows& rows) {
   return sound ? Status{} : damaged_chunk("a row holds a value that is out of range");
 }
 
+// A cursor counts on the index to say where a chunk's rows lie.
+template <class Row>
+Status check_timeline(const ChunkInfo& info, const Catalog& catalog, const std::vector<Row>& rows) {
+  if (auto status = check(catalog, rows); !status) return status;
+  const auto is_within = [&](const Row& row) { return row.start >= info.first && row.end() <= info.last; };
+  return std::all_of(rows.begin(), rows.end(), is_within) ? Status{} : damaged_chunk("a row lies outside its chunk");
+}
+
 template <class Row>
 Status decode_plain(const ChunkInfo& info, std::string_view data, const Catalog& catalog, std::vector<Row>& rows) {
   const auto reader = read_plain(info.rows, data, rows);
-  return reader ? check(catalog, rows) : reader.error();
+  return reader ? check_timeline(info, catalog, rows) : reader.error();
+}
+
+// Gives the bytes that the row then takes.
+template <class Row>
+std::size_t repair_texts(Row& row) {
+  std::size_t bytes = sizeof row;
+  for_each_column(row, [&]<class Field>(const char*, Field& field) {
+    if constexpr (std::is_same_v<Field, std::string>) {
+      if (!is_valid_utf8(field)) field = repaired_utf8(field);
+      bytes += field.size();
+    }
+  });
+  return bytes;
 }
 
 template <class Id, class Row>
-Status apply_changes(const ChunkInfo& info, ChunkSource& source, Table<Id, Row>& table) {
+Status apply_changes(const ChunkInfo& info, ChunkSource& source, Table<Id, Row>& table, std::size_t& catalog_bytes) {
   const auto data = source.read(info.id, ChunkPart::data);
   if (!data) return data.error();
   std::vector<Row> rows;
@@ -150,8 +183,14 @@ Status apply_changes(const ChunkInfo& info, ChunkSource& source, Table<Id, Row>&
   for (std::size_t row = 0; row < ids.size(); ++row) {
     const auto index = static_cast<std::size_t>(ids[row]);
     if (index == 0 || index > table.id_limit()) return damaged_chunk("a table has a gap");
-    if (index == table.id_limit()) table.add({});
-    table.edit(static_cast<Id>(index)) = std::move(rows[row]);
+    catalog_bytes += repair_texts(rows[row]);
+    if (index == table.id_limit()) {
+      table.add(std::move(rows[row]));
+    } else {
+      Row replaced = std::exchange(table.edit(static_cast<Id>(index)), std::move(rows[row]));
+      catalog_bytes -= repair_texts(replaced);
+    }
+    if (catalog_bytes > kMostCatalogBytes) return Error{"its catalog is larger than the limit of 1 GiB"};
   }
   return {};
 }
@@ -200,7 +239,7 @@ Status decode_chunk(const ChunkInfo& info, std::string_view data, const Catalog&
   if (const auto reader = read_plain(info.rows, data, rows); !reader) return reader.error();
   SpanPredictor predictor;
   for (Span& span : rows) predictor.restore(span);
-  return check(catalog, rows);
+  return check_timeline(info, catalog, rows);
 }
 
 Status decode_chunk(const ChunkInfo& info, std::string_view data, const Catalog& catalog, std::vector<Event>& rows) {
@@ -222,15 +261,16 @@ Status decode_chunk(const ChunkInfo& info, std::string_view data, const Catalog&
     if (!is_set(series) || !catalog.series.holds(series)) return damaged_chunk("a column is of no known series");
     columns[series] = name;
   }
+  if (columns.size() * rows.size() > kMostChunkValues) return damaged_chunk("a chunk has too many values");
   for (Sample& row : rows) row.values.reserve(std::min(columns.size(), kUsualSeries));
   std::vector<double> values;
   for (const auto& [series, name] : columns) {
     if (auto status = reader->read(name, values); !status) return status;
     for (std::size_t row = 0; row < values.size(); ++row) {
-      if (!std::isnan(values[row])) rows[row].values.push_back({series, values[row]});
+      if (std::isfinite(values[row])) rows[row].values.push_back({series, values[row]});
     }
   }
-  return check(catalog, rows);
+  return check_timeline(info, catalog, rows);
 }
 
 Result<std::vector<Rollup>> decode_rollups(std::string_view bytes) {
@@ -238,6 +278,7 @@ Result<std::vector<Rollup>> decode_rollups(std::string_view bytes) {
   std::vector<Rollup> rollups;
   const auto reader = read_plain(parse_integer(bytes.substr(0, colon)).value_or(-1), bytes.substr(colon + 1), rollups);
   if (!reader) return reader.error();
+  if (!std::all_of(rollups.begin(), rollups.end(), is_sound_rollup)) return damaged_chunk("a roll-up is out of range");
   return rollups;
 }
 
@@ -264,9 +305,10 @@ std::vector<Chunk> encode_catalog_changes(Catalog& catalog) {
 Result<Catalog> decode_catalog(const std::vector<ChunkInfo>& chunks, ChunkSource& source) {
   Catalog catalog;
   Status status;
+  std::size_t bytes = 0;
   for_each_table(catalog, [&](const char* name, auto& table) {
     for (const ChunkInfo& info : chunks) {
-      if (status && info.table == name) status = apply_changes(info, source, table);
+      if (status && info.table == name) status = apply_changes(info, source, table, bytes);
     }
     if (status) status = check(catalog, table);
   });

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "store/file_writer.hpp"
+#include "store/save_recording.hpp"
 #include "support/memory_recording.hpp"
 
 namespace warpglass::test {
@@ -44,6 +45,17 @@ TEST_F(RecordingFile, IsReadableWhileWrittenAndSaysThatItHasNoEnd) {
 
   must(writer.finish());
   EXPECT_TRUE(read().catalog().problems.empty());
+  EXPECT_THAT(list_directory(directory.path()), testing::ElementsAre("run.warp"));
+}
+
+TEST_F(RecordingFile, IsSavedWholeOrNotAtAll) {
+  const auto add_event = [](Sink& sink) {
+    sink.add(Event{});
+    return Status{};
+  };
+  must(save_recording(path, add_event));
+  EXPECT_EQ(error_of(save_recording(path, [](Sink&) -> Status { return Error{"no rows"}; })), "no rows");
+  EXPECT_EQ(read().row_count(), 1);
   EXPECT_THAT(list_directory(directory.path()), testing::ElementsAre("run.warp"));
 }
 

@@ -1,15 +1,43 @@
 #include "store/recording.hpp"
 
-#include "base/numbers.hpp"
 #include "store/chunk_cursor.hpp"
+#include "store/column_codec.hpp"
 #include "store/thinning.hpp"
 
 namespace warpglass {
 namespace {
 
+// A cursor holds every chunk that covers its moment. This is a full one from each of 4,096 recorders.
+constexpr std::int64_t kMostOverlappingRows = 1 << 26;
+
+bool is_sound_chunk(const ChunkInfo& info) {
+  const TimeRange all;
+  return info.rows >= 0 && info.rows <= static_cast<std::int64_t>(kMostChunkRows) && info.first >= all.start &&
+         info.first <= info.last && info.last <= all.end && info.bucket_width >= Duration{} &&
+         info.bucket_width.count() <= kMaxNanoseconds;
+}
+
+// Tables of a later version are skipped, so their chunks may say anything.
+Status check_index(const std::vector<ChunkInfo>& chunks) {
+  std::vector<std::tuple<Time, bool, std::int64_t>> edges;  // when, whether a chunk ends, and the change in rows
+  for (const ChunkInfo& info : chunks) {
+    if (!is_timeline_table(info.table)) continue;
+    if (!is_sound_chunk(info)) return damaged_chunk("its index holds a value that is out of range");
+    if (!info.is_thinned) edges.insert(edges.end(), {{info.first, false, info.rows}, {info.last, true, -info.rows}});
+  }
+  std::sort(edges.begin(), edges.end());
+  std::int64_t rows = 0;
+  for (const auto& [time, is_end, change] : edges) {
+    if ((rows += change) > kMostOverlappingRows)
+      return Error{"more than the limit of 67,108,864 events are in chunks that cover the same moment",
+                   "give fewer files, or a shorter trace"};
+  }
+  return {};
+}
+
 void mark_thinned(const std::vector<ChunkInfo>& chunks, Catalog& catalog) {
   std::int64_t rows = 0;
-  for (const ChunkInfo& info : chunks) add_saturating(rows, info.is_thinned ? info.rows : 0);
+  for (const ChunkInfo& info : chunks) rows += info.is_thinned && is_timeline_table(info.table) ? info.rows : 0;
   if (rows == 0) return;
   catalog.report({ProblemKind::dropped, rows,
                   "events were given up to keep the file within its size; their roll-ups remain", "raise --max-size"});
@@ -32,6 +60,7 @@ Recording::Recording(std::shared_ptr<ChunkSource> source, std::vector<ChunkInfo>
 Result<Recording> Recording::open(std::shared_ptr<ChunkSource> source) {
   auto index = source->index();
   if (!index) return index.error();
+  if (auto status = check_index(index->chunks); !status) return status.error();
   auto catalog = decode_catalog(index->chunks, *source);
   if (!catalog) return catalog.error();
   if (index->unwritten_rows > 0) {
@@ -90,6 +119,7 @@ Result<std::vector<Rollup>> Recording::rollups_of(std::string_view table, Query 
     const auto stored = decode_rollups(*bytes);
     if (!stored) return stored.error();
     for (const Rollup& rollup : *stored) {
+      if (!is_sound(catalog_, Id{rollup.key})) return damaged_chunk("a roll-up is of no known track or series");
       if (is_selected(keys, Id{rollup.key})) builder.add(rollup);
     }
   }

@@ -1,5 +1,6 @@
 #include <random>
 
+#include "store/chunk_codec.hpp"
 #include "support/memory_recording.hpp"
 
 namespace warpglass::test {
@@ -99,6 +100,28 @@ TEST(StoredCatalog, TakesTheLatestEdit) {
   EXPECT_EQ(read.exit_code, 0);
   EXPECT_EQ(read.rank, 0);
   EXPECT_EQ(read.pid, 12);
+}
+
+std::string refusal_of_chunks(const std::vector<Chunk>& chunks) {
+  const auto memory = std::make_shared<MemoryChunks>();
+  memory->commit(chunks);
+  const auto recording = Recording::open(memory);
+  return error_of(recording ? for_each_row(recording->events({}), [](const Event&) {}) : recording.error());
+}
+
+TEST(StoredIndex, MustBeTrueOfItsRows) {
+  Chunk chunk = encode_chunk(std::vector<Event>{{Time{1s}}, {Time{2s}}});
+  EXPECT_EQ(refusal_of_chunks({chunk}), "(no error)");
+  chunk.info.first += 1ns;
+  EXPECT_THAT(refusal_of_chunks({chunk}), testing::HasSubstr("a row lies outside its chunk"));
+  chunk.info.first = Time::min();
+  EXPECT_THAT(refusal_of_chunks({chunk}), testing::HasSubstr("its index holds a value that is out of range"));
+}
+
+// A chunk with no columns is that many rows of zeros.
+TEST(StoredIndex, CannotAskForAllOfMemory) {
+  const Chunk chunk{{.table = std::string(kEventsTable), .rows = kMostChunkRows}};
+  EXPECT_THAT(refusal_of_chunks(std::vector(1025, chunk)), testing::HasSubstr("limit of 67,108,864 events"));
 }
 
 }  // namespace
