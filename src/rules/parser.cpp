@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "base/decimal.hpp"
 #include "base/near_name.hpp"
@@ -172,6 +173,7 @@ class Parser {
     }
     if (token.kind != Token::Kind::word || is_keyword_next()) {
       const auto number = parse_number(field);
+      if (number && !std::isfinite(*number)) return error_at(token, "the number is too large in this unit");
       return number ? Result<OtherSide>{*number} : number.error();
     }
     const auto other = parse_field();

@@ -53,10 +53,15 @@ TEST(Rules, CompareNumbersInAnyUnitThatFits) {
   for (const char* text :
        {"temperature_celsius > 85", "temperature_celsius>=86C", "temperature_celsius == 86 °C", "power_watts < 0.7kW",
         "power_watts < power_limit_watts", "sm_clock_mhz == 1.98GHz", "memory_used_bytes == 1GiB", "traffic > 1.5GB/s",
-        "memory_used_bytes > 1e9", "busy_pct <= 0%", "duration == 5ms", "busy_pct > -1", "busy_pct != 1e-3"})
+        "memory_used_bytes > 1e9", "busy_pct <= 0%", "duration == 5ms", "busy_pct > -1", "busy_pct != 1e-3",
+        "power_watts == 6.5e+2"})
     EXPECT_EQ(truth(text), Truth::yes) << text;
   for (const char* text : {"temperature_celsius > 86", "memory_used_bytes == 1GB", "duration > 5ms", "busy_pct < 0"})
     EXPECT_EQ(truth(text), Truth::no) << text;
+}
+
+TEST(Rules, RefuseANumberThatItsUnitMakesInfinite) {
+  EXPECT_THAT(complaint("power_watts < 1e308kW"), HasSubstr("too large"));
 }
 
 TEST(Rules, CompareText) {

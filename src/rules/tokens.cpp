@@ -30,7 +30,7 @@ std::size_t length_of_number(std::string_view text) {
   const std::size_t end = digits_end(after_sign(0));
   if (end == after_sign(0)) return 0;
   if (end == text.size() || std::tolower(static_cast<unsigned char>(text[end])) != 'e') return end;
-  const std::size_t exponent = after_sign(end + 1);
+  const std::size_t exponent = text.substr(end + 1).starts_with('+') ? end + 2 : after_sign(end + 1);
   return digits_end(exponent) > exponent ? digits_end(exponent) : end;
 }
 
