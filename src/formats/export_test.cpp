@@ -102,6 +102,14 @@ std::vector<boost::json::object> events_with_phase(const std::string& json, std:
   return events;
 }
 
+TEST(ChromeExport, KeepsAValueThatWasLoggedUnderTheNameOfTheInterval) {
+  MemoryRecording memory;
+  const SourceId source = memory.catalog().sources.add({.name = "training"});
+  const Sample sample{time_at(5), {}, source, {{memory.catalog().series_named(source, "interval_us"), 2.5}}};
+  memory.sink().add(sample);
+  EXPECT_THAT(all_of(Imported::from_text(exported(memory.read())).recording.samples({})), ElementsAre(sample));
+}
+
 TEST(ChromeExport, ImportGivesBackEveryRowOfALiveRecording) {
   const Recording original = live_recording();
   for (const bool gzip : {false, true}) {

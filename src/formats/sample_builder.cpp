@@ -4,9 +4,11 @@ namespace warpglass::formats {
 
 void SampleBuilder::begin(const Source& source, Time start, Duration duration) {
   source_ = nullptr;
-  if (!trace_.is_in_range(start, duration) || !trace_.has_room(sources_.size(), kMostSeries, "counters")) return;
-  source_ = &sources_[{source.kind, source.process, source.device, source.name}];
-  if (!is_set(source_->id)) source_->id = trace_.catalog().sources.add(source);
+  if (!trace_.is_in_range(start, duration)) return;
+  KnownSource& known = sources_[{source.kind, source.process, source.device, source.name}];
+  if (!trace_.has_room(sources_.size() - 1, kMostSeries, "counters")) return;
+  source_ = &known;
+  if (!is_set(known.id)) known.id = trace_.catalog().sources.add(source);
   sample_.start = start;
   sample_.duration = duration;
   sample_.source = source_->id;

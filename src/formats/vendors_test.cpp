@@ -207,8 +207,18 @@ TEST(Rocprof, ReadsTablesAsSpreadsheetsSaveThem) {
   EXPECT_THAT(refusal_of("Kernel_Name,Start_Timestamp,End_Timestamp\nk,8.81933E+15,8.81933E+15"),
               HasSubstr("formatted by a spreadsheet"));
   EXPECT_THAT(refusal_of("Kernel_Name;Start_Timestamp;End_Timestamp\nk;8.819.330;8.819.331"), HasSubstr("spreadsheet"));
+  EXPECT_THAT(refusal_of("Kernel_Name;Start_Timestamp;End_Timestamp\nk;8\u00A0819;8\u00A0820"),
+              HasSubstr("spreadsheet"));
   EXPECT_THAT(refusal_of("Kernel_Name,Start_Timestamp\nk,1"), HasSubstr("lacks the column end_timestamp"));
   EXPECT_THAT(refusal_of("Name,Calls,TotalDurationNs\nsaxpy,1,10\n"), HasSubstr("kernel_trace.csv"));
+}
+
+// Looking through the blanks again at each quotation mark would take hours.
+TEST(Csv, ACellOfBlanksAndQuotationMarksIsReadOnce) {
+  const std::string cell = std::string(1 << 20, ' ') + "x" + std::string(1 << 20, '"');
+  std::vector<std::string> cells;
+  formats::split_csv_row(cell + ", \"a,b\"\n", ',', cells);
+  EXPECT_TRUE(cells == (std::vector<std::string>{cell, " a,b"}));
 }
 
 // The count and the total nanoseconds of each name.

@@ -62,6 +62,7 @@ Result<std::vector<NamedNumbers>> records_of_table(std::string_view text, std::s
   std::vector<NamedNumbers> records;
   for (std::size_t row = *header + 1; row < grid->rows(); ++row) {
     if (grid->width(row) == 1 && grid->cell(row, 0).starts_with('#')) continue;
+    if (row + 1 == grid->rows() && field_name_of(grid->cell(row, 0)) == "total") continue;
     NamedNumbers record{fmt::format("line {}", grid->line(row))};
     if (grid->width(row) > grid->written_width(*header)) return Error{record.place + " has more cells than the header"};
     for (std::size_t column = 0; column < grid->width(row); ++column) {

@@ -13,6 +13,8 @@ namespace warpglass::formats {
 namespace {
 
 constexpr std::size_t kMostNpyHeaderBytes = 1 << 16;
+// A header may promise far more than follows it.
+constexpr std::size_t kMostFloatsOnTrust = 1 << 24;
 
 template <class Stored>
 void append_npy_numbers(std::string_view bytes, bool is_swapped, std::vector<float>& floats) {
@@ -101,7 +103,7 @@ Result<NumberArray> read_npy_array(Input& input) {
   const std::size_t count = array->rows * array->columns * (array->is_complex ? 2 : 1);
   if (count > kMostArrayFloats) return array_too_large();
 
-  array->floats.reserve(count);
+  array->floats.reserve(std::min(count, kMostFloatsOnTrust));
   const bool is_swapped = description.starts_with(std::endian::native == std::endian::little ? '>' : '<');
   while (array->floats.size() < count) {
     if (!input.ensure(type->part_bytes))

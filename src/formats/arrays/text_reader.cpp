@@ -100,7 +100,13 @@ class TextArrayBuilder {
       array_.floats.push_back(static_cast<float>(cell->value.real()));
       array_.floats.push_back(static_cast<float>(cell->value.imag()));
       is_complex_ |= cell->is_complex;
-      has_fractions_ |= cells[column].find_first_of(".,") != std::string::npos;
+      has_points_ |= contains(cells[column], ".");
+      has_commas_ |= contains(cells[column], ",");
+      // One of the two marks thousands, and "1,200" has been or would be read as 1.2.
+      if (has_points_ && has_commas_) {
+        return Error{fmt::format("by row {}, its numbers have both points and commas", array_.rows + 1),
+                     "save them without marks between thousands"};
+      }
     }
     ++array_.rows;
     return array_.floats.size() > kMostArrayFloats ? Status{array_too_large()} : Status{};
@@ -108,7 +114,7 @@ class TextArrayBuilder {
 
   Result<NumberArray> finish() {
     if (array_.rows == 0) return Error{"it holds no row of numbers", "give a .npy file, or numbers as text"};
-    if (may_be_column_numbers_ && has_fractions_)
+    if (may_be_column_numbers_ && (has_points_ || has_commas_))
       return Error{"its first row counts 0, 1, ..., so it may be a header",
                    "remove it, or write its numbers as 0.0, 1.0"};
     if (!is_complex_) array_.drop_imaginary_parts();
@@ -129,7 +135,8 @@ class TextArrayBuilder {
   bool is_complex_ = false;
   bool has_row_names_ = false;
   bool may_be_column_numbers_ = false;
-  bool has_fractions_ = false;
+  bool has_points_ = false;
+  bool has_commas_ = false;
 };
 
 }  // namespace

@@ -11,7 +11,6 @@
 namespace warpglass::formats {
 namespace {
 
-constexpr std::int64_t kMostMetadataBytes = 64 << 20;
 constexpr std::int64_t kMostChannels = 65'536;
 // These add descriptions, and change nothing about how the samples are read.
 constexpr std::array<std::string_view, 6> kHarmlessExtensions{"antenna", "capture_details", "signal",

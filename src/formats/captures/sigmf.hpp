@@ -7,6 +7,8 @@
 
 namespace warpglass::formats {
 
+inline constexpr std::int64_t kMostMetadataBytes = 64 << 20;
+
 // As UTF-8 without a byte order mark.
 Result<std::string> read_metadata_text(const Region& file);
 // An object, which lives as long as the parser.

@@ -26,6 +26,8 @@ std::string list_of_names(const std::vector<std::string>& names) {
 // By its whole name, else by the last part of it. The first when none is asked for.
 Result<std::size_t> choose_recording(const std::vector<std::string>& names, const std::string& wanted) {
   if (names.empty()) return Error{"it holds no SigMF recording"};
+  // Nobody could ask for it, since an empty name asks for the first.
+  if (std::find(names.begin(), names.end(), "") != names.end()) return Error{"one of its recordings has no name"};
   if (wanted.empty()) return std::size_t{0};
   auto found = std::find(names.begin(), names.end(), wanted);
   if (found == names.end())
@@ -118,7 +120,8 @@ Result<CaptureLayout> read_sigmf_archive(const Region& archive, const CaptureOpt
         std::find_if(members->rbegin(), members->rend(), [&](const auto& each) { return each.name == wanted; });
     if (member == members->rend()) return Error{"the archive has no " + wanted};
     is_cut_off = member->is_cut_off;
-    return member->content(options.most_unpacked_bytes);
+    return member->content(name.ends_with(kSigmfMeta) ? std::min(kMostMetadataBytes, options.most_unpacked_bytes)
+                                                      : options.most_unpacked_bytes);
   };
   const std::string name{file_name_of(base)};
   const auto metadata = open_sibling(name + std::string{kSigmfMeta});

@@ -72,13 +72,17 @@ bool OwnEvents::add_allocation(const JsonValue& args, const JsonValue& object, T
 }
 
 bool OwnEvents::add_sample(const JsonValue& args, const JsonValue& object, Time start) {
-  Sample sample{start, args[kIntervalKey].microseconds().value_or(Duration{}), number_in<SourceId>(object["source"])};
+  Sample sample{.start = start, .source = number_in<SourceId>(object["source"])};
   std::map<SeriesId, double> values;
   for (const JsonValue& member : args) {
-    if (member.key == kIntervalKey) continue;
-    const auto series = series_.find({sample.source, member.key});
-    if (series == series_.end()) return false;
-    if (const auto value = parse_double(member.text)) values[series->second] = *value;
+    // A program may log a value under any name, that of the interval too.
+    if (const auto series = series_.find({sample.source, member.key}); series != series_.end()) {
+      if (const auto value = parse_double(member.text)) values[series->second] = *value;
+    } else if (member.key == kIntervalKey) {
+      sample.duration = member.microseconds().value_or(Duration{});
+    } else {
+      return false;
+    }
   }
   for (const auto& [series, value] : values) sample.values.push_back({series, value});
   return !sample.values.empty() && add_if_sound(sample);

@@ -15,6 +15,11 @@ std::optional<std::size_t> split_csv_row(std::string_view text, char separator, 
   cells.assign(1, {});
   const auto ends_cell = [&](char c) { return c == separator || c == '\n' || c == '\r'; };
   bool quoted = false;
+  std::size_t leading_blanks = 0;  // of the cell, as far as it has been looked at
+  const auto is_blank = [&](std::string_view cell) {
+    leading_blanks = std::min(cell.find_first_not_of(" \t\r\n", leading_blanks), cell.size());
+    return leading_blanks == cell.size();
+  };
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
     std::string& cell = cells.back();
@@ -25,12 +30,13 @@ std::optional<std::size_t> split_csv_row(std::string_view text, char separator, 
       quoted = next != std::string_view::npos && !ends_cell(rest[next]);
       if (quoted) cell += c;
       if (rest.starts_with("\"")) ++at;
-    } else if (c == '"' && trimmed(cell).empty()) {
+    } else if (c == '"' && is_blank(cell)) {
       quoted = true;
     } else if (quoted || !ends_cell(c)) {
       cell += c;
     } else if (c == separator) {
       cells.emplace_back();
+      leading_blanks = 0;
     } else {
       return at + 1;
     }

@@ -36,14 +36,14 @@ std::string series_name(std::string_view metric) {
 // The table has a row for each value, stamped with the end of its interval.
 class MetricReader {
  public:
-  explicit MetricReader(NsysImport& import) : import_(import), samples_(import.trace) {}
+  explicit MetricReader(NsysImport& nsys) : nsys_(nsys), samples_(nsys.trace) {}
 
   void read() {
-    import_.tables.for_each("TARGET_INFO_GPU_METRICS", {"typeId", "metricId", "metricName"}, [&](const NsysRow& row) {
+    nsys_.tables.for_each("TARGET_INFO_GPU_METRICS", {"typeId", "metricId", "metricName"}, [&](const NsysRow& row) {
       names_[{row["typeId"], row["metricId"]}] = series_name(row.text("metricName"));
     });
-    import_.tables.for_each("GPU_METRICS", {"timestamp", "typeId", "metricId", "value"},
-                            [&](const NsysRow& row) { add(row); });
+    nsys_.tables.for_each("GPU_METRICS", {"timestamp", "typeId", "metricId", "value"},
+                          [&](const NsysRow& row) { add(row); });
     for (auto& [type, gpu] : gpus_) flush(type, gpu);
     samples_.finish();
   }
@@ -60,7 +60,7 @@ class MetricReader {
     const auto name = names_.find({row["typeId"], row["metricId"]});
     const auto value = parse_double(row.text("value"));
     const Time end = time_at(row["timestamp"]);
-    if (name == names_.end() || !value || !import_.trace.is_in_range(end)) return;
+    if (name == names_.end() || !value || !nsys_.trace.is_in_range(end)) return;
     Gpu& gpu = gpus_[row["typeId"]];
     if (end != gpu.end) flush(row["typeId"], gpu);
     gpu.end = end;
@@ -75,7 +75,7 @@ class MetricReader {
     const Duration interval = follows_loss ? gpu.previous_gap : gap;
     samples_.begin({.kind = SourceKind::counters,
                     .name = "counters",
-                    .device = import_.trace.device(type & kGpuMask),
+                    .device = nsys_.trace.device(type & kGpuMask),
                     .method = "Nsight Systems' GPU metrics"},
                    gpu.end - interval, interval);
     for (const auto& [name, value] : gpu.values) samples_.add(name, value);
@@ -83,7 +83,7 @@ class MetricReader {
     gpu = {.previous_end = gpu.end, .previous_gap = gap};
   }
 
-  NsysImport& import_;
+  NsysImport& nsys_;
   SampleBuilder samples_;
   std::map<std::pair<std::int64_t, std::int64_t>, std::string> names_;
   std::map<std::int64_t, Gpu> gpus_;
@@ -91,6 +91,6 @@ class MetricReader {
 
 }  // namespace
 
-void read_gpu_metrics(NsysImport& import) { MetricReader{import}.read(); }
+void read_gpu_metrics(NsysImport& nsys) { MetricReader{nsys}.read(); }
 
 }  // namespace warpglass::formats

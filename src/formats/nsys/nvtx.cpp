@@ -29,21 +29,23 @@ Span span_named(Catalog& catalog, std::string_view text) {
 
 }  // namespace
 
-void read_nvtx(NsysImport& import) {
-  Catalog& catalog = import.trace.catalog();
-  import.tables.for_each("NVTX_EVENTS", {"start", "end", "eventType", "globalTid", "text", "*textId"}, [&](const NsysRow& row) {
-    const std::string_view text = row.text(row.has("*textId") ? "*textId" : "text");
-  const std::int64_t type = row["eventType"];
-  if (is_mark(type)) {
-    import.trace.add_event({time_at(row["start"]), import.target.thread(row["globalTid"]), catalog.intern(text)});
-  } else if (is_range(type) && !row.has("end")) {
-    catalog.report({ProblemKind::notice, 1, "NVTX ranges were still open when profiling stopped, and were left out"});
-  } else if (is_range(type) || (!row.has("eventType") && row.has("end"))) {
-    Span span = span_named(catalog, text);
-    span.track = import.target.thread(row["globalTid"]);
-    import.add_span(span, row);
-  }
-});
-}  // namespace warpglass::formats
+void read_nvtx(NsysImport& nsys) {
+  Catalog& catalog = nsys.trace.catalog();
+  nsys.tables.for_each(
+      "NVTX_EVENTS", {"start", "end", "eventType", "globalTid", "text", "*textId"}, [&](const NsysRow& row) {
+        const std::string_view text = row.text(row.has("*textId") ? "*textId" : "text");
+        const std::int64_t type = row["eventType"];
+        if (is_mark(type)) {
+          nsys.trace.add_event({time_at(row["start"]), nsys.target.thread(row["globalTid"]), catalog.intern(text)});
+        } else if (is_range(type) && !row.has("end")) {
+          catalog.report(
+              {ProblemKind::notice, 1, "NVTX ranges were still open when profiling stopped, and were left out"});
+        } else if (is_range(type) || (!row.has("eventType") && row.has("end"))) {
+          Span span = span_named(catalog, text);
+          span.track = nsys.target.thread(row["globalTid"]);
+          nsys.add_span(span, row);
+        }
+      });
+}
 
 }  // namespace warpglass::formats

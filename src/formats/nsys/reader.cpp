@@ -11,6 +11,7 @@ namespace warpglass::formats {
 namespace {
 
 constexpr Duration kLockPatience = std::chrono::seconds{5};
+constexpr std::size_t kMostUnpackedBytes = std::size_t{64} << 30;
 constexpr std::int64_t kWarning = 2;
 constexpr std::int64_t kError = 3;
 
@@ -20,7 +21,10 @@ Result<OutputFile> unpacked_copy(Input& input) {
   auto file = OutputFile::create(environment_variable("TMPDIR").value_or("/tmp") + "/unpacked.sqlite");
   if (!file) return Error{file.error().message, kFix};
   fchmod(file->descriptor(), S_IRUSR | S_IWUSR);
+  std::size_t bytes = 0;
   do {
+    if ((bytes += input.window().size()) > kMostUnpackedBytes)
+      return Error{"it unpacks to more than the limit of 64 GiB", "unpack it into a file, and name that"};
     if (auto status = write_all(file->descriptor(), input.window()); !status)
       return Error{status.error().message, kFix};
     input.consume(input.window().size());
@@ -38,14 +42,13 @@ Error refusal(NsysTables& tables, const std::string& path) {
   return not_a_trace("it is a SQLite database, but no export of Nsight Systems");
 }
 
-void read_diagnostics(NsysImport& import) {
-  import.tables.for_each("DIAGNOSTIC_EVENT", {"severity", "text"}, [&](const NsysRow& row) {
+void read_diagnostics(NsysImport& nsys) {
+  nsys.tables.for_each("DIAGNOSTIC_EVENT", {"severity", "text"}, [&](const NsysRow& row) {
     if ((row["severity"] == kWarning || row["severity"] == kError) && contains(row.text("text"), "CUDA")) {
-      import.trace.catalog().report({ProblemKind::notice, 1, "Nsight Systems says: " + std::string(row.text("text"))});
+      nsys.trace.catalog().report({ProblemKind::notice, 1, "Nsight Systems says: " + std::string(row.text("text"))});
+    }
+  });
 }
-}  // namespace
-);
-}  // namespace warpglass::formats
 
 Status read_database(const std::string& file, const std::string& path, std::string_view damage, Sink& sink) {
   auto database = Database::open(file, kLockPatience);
@@ -55,20 +58,20 @@ Status read_database(const std::string& file, const std::string& path, std::stri
   if (!schema && is_lock_timeout(schema.error())) return Error{"it is being written", "wait for the export to finish"};
   if (auto status = database->execute("PRAGMA writable_schema = ON; PRAGMA query_only = ON"); !status) return status;
 
-  NsysImport import{*database, sink};
-  if (!import.tables.has("StringIds")) {
-    if (schema) return refusal(import.tables, path);
+  NsysImport nsys{*database, sink};
+  if (!nsys.tables.has("StringIds")) {
+    if (schema) return refusal(nsys.tables, path);
     return Error{"its SQLite data is damaged or cut off: " + schema.error().message, "copy or export it again"};
   }
-  read_cuda(import);
-  read_nvtx(import);
-  read_gpu_metrics(import);
-  read_diagnostics(import);
-  import.target.describe();
-  const bool is_unreadable = damage.empty() && (!schema || !import.tables.status());
-  import.trace.report_end(is_unreadable ? "the database is damaged or cut off, and was read as far as it goes" : damage,
-                          true);
-  return import.trace.finish("Nsight Systems");
+  read_cuda(nsys);
+  read_nvtx(nsys);
+  read_gpu_metrics(nsys);
+  read_diagnostics(nsys);
+  nsys.target.describe();
+  const bool is_unreadable = damage.empty() && (!schema || !nsys.tables.status());
+  nsys.trace.report_end(is_unreadable ? "the database is damaged or cut off, and was read as far as it goes" : damage,
+                        true);
+  return nsys.trace.finish("Nsight Systems");
 }
 
 }  // namespace

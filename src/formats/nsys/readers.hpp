@@ -16,8 +16,8 @@ struct NsysImport {
 };
 
 // Kernels, copies, sets, graphs, calls and memory.
-void read_cuda(NsysImport& import);
-void read_nvtx(NsysImport& import);
-void read_gpu_metrics(NsysImport& import);
+void read_cuda(NsysImport& nsys);
+void read_nvtx(NsysImport& nsys);
+void read_gpu_metrics(NsysImport& nsys);
 
 }  // namespace warpglass::formats

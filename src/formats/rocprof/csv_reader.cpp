@@ -16,8 +16,9 @@ constexpr const char* kOriginalFix = "give the file as rocprofv3 wrote it";
 // "8.81933E+15" or "8,819,330,200,067,560".
 bool is_reformatted(std::string_view number) {
   constexpr std::string_view kDigits = "0123456789";
+  constexpr std::string_view kInFormattedNumbers = "0123456789,.' eE+\u00A0\u202F\u2019";
   return number.find_first_of(kDigits) == 0 && number.find_first_not_of(kDigits) != std::string_view::npos &&
-         number.find_first_not_of("0123456789,.' eE+") == std::string_view::npos && !number.ends_with(".0");
+         number.find_first_not_of(kInFormattedNumbers) == std::string_view::npos && !number.ends_with(".0");
 }
 
 class TableReader {
