@@ -7,3 +7,4 @@ target_compile_definitions(warpglass_test_support PRIVATE
 add_subdirectory(emulated_gpu)
 add_subdirectory(stand_ins)
 add_subdirectory(e2e)
+add_subdirectory(fuzz)
