@@ -34,7 +34,7 @@ bool JsonScanner::take(char byte) {
 const JsonValue* JsonScanner::parse() {
   if (peek() == kEnd) return nullptr;
   Outcome outcome = parser_.parse(input_.window(), depth_);
-  while (outcome == Outcome::incomplete && input_.window().size() <= kMostEventBytes) {
+  while (outcome == Outcome::incomplete && input_.window().size() < kMostEventBytes) {
     if (!input_.extend()) return nullptr;
     outcome = parser_.parse(input_.window(), depth_);
   }
