@@ -10,6 +10,7 @@
 #include <climits>
 #include <csignal>
 
+#include "base/save_file.hpp"
 #include "base/time.hpp"
 
 namespace warpglass {
@@ -69,6 +70,13 @@ Status OutputFile::publish() {
   }
   file_ = {};
   return {};
+}
+
+Status save_whole_file(const std::string& path, std::string_view bytes) {
+  auto file = OutputFile::create(path);
+  if (!file) return file.error();
+  const Status written = write_all(file->descriptor(), bytes);
+  return written ? file->publish() : written.error().while_doing("writing " + path);
 }
 
 }  // namespace warpglass

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/output_file.hpp"
+#include "base/save_file.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "cli/command.hpp"
@@ -39,12 +40,7 @@ Result<std::string> page_of(const Recording& recording, std::string_view path) {
 
 Status save_report(const std::string& path, const Result<std::string>& content) {
   if (!content) return content.error();
-  auto file = OutputFile::create(path);
-  if (!file) return file.error();
-  if (const Status written = write_all(file->descriptor(), *content); !written) {
-    return written.error().while_doing("writing " + printable(path));
-  }
-  return file->publish();
+  return save_whole_file(path, *content);
 }
 
 // Ranks, and programs on different GPUs, belong together. Two of our recordings of one GPU are mostly two runs.

@@ -8,7 +8,8 @@
 #include <map>
 
 #include "base/decimal.hpp"
-#include "base/output_file.hpp"
+#include "base/files.hpp"
+#include "base/save_file.hpp"
 #include "probe/ceiling_table.hpp"
 
 namespace warpglass {
@@ -97,10 +98,7 @@ Status save_ceilings(const Device& device) {
   std::string text = fmt::format("{}uuid={}\nname={}\ncompute_units={}\n", kFirstLine, printable(device.uuid),
                                  printable(device.name), device.limits.sm_count);
   for (const CeilingInfo& info : kCeilings) text += fmt::format("{}={}\n", info.key, device.measured.*info.field);
-  auto file = OutputFile::create(*folder + "/" + file_name_for(device));
-  if (!file) return file.error();
-  const Status written = write_all(file->descriptor(), text);
-  return written ? file->publish() : written;
+  return save_whole_file(*folder + "/" + file_name_for(device), text);
 }
 
 void apply_saved_ceilings(Catalog& catalog) {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/output_file.hpp"
+#include "base/save_file.hpp"
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
 
@@ -89,11 +90,7 @@ Status check_picture_path(const std::string& path) {
 Status save_chart_picture(const std::string& path, std::string_view bytes) {
   if (path == "-") return print(bytes);
   if (Status checked = check_picture_path(path); !checked) return checked;
-  auto file = OutputFile::create(path);
-  if (!file) return file.error();
-  if (const Status written = write_all(file->descriptor(), bytes); !written)
-    return written.error().while_doing("writing " + path);
-  return file->publish();
+  return save_whole_file(path, bytes);
 }
 
 }  // namespace warpglass::cli

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/output_file.hpp"
+#include "base/save_file.hpp"
 #include "base/text.hpp"
 #include "cli/signal/flags.hpp"
 #include "cli/terminal.hpp"
@@ -75,10 +76,7 @@ Status OutputFlags::deliver(const Forms& forms) const {
 
 Status save_file(const std::string& path, std::string_view bytes) {
   remove_output_if_interrupted();
-  auto file = OutputFile::create(path);
-  if (!file) return file.error();
-  if (const Status status = write_all(file->descriptor(), bytes); !status) return status.error().while_doing(path);
-  return file->publish();
+  return save_whole_file(path, bytes);
 }
 
 }  // namespace warpglass::cli
