@@ -10,7 +10,12 @@ from table import show
 
 
 def main(wanted: list[str]) -> int:
-    modules = {path.stem: importlib.import_module(path.stem) for path in sorted(Path(__file__).parent.glob("*.py"))}
+    modules = {}
+    for path in sorted(Path(__file__).parent.glob("*.py")):
+        try:
+            modules[path.stem] = importlib.import_module(path.stem)
+        except ModuleNotFoundError as error:
+            print(f"Leaving out {path.name}: this Python has no {error.name}", file=sys.stderr)
     benchmarks = {name: module.run for name, module in modules.items() if hasattr(module, "run")}
     if unknown := set(wanted) - set(benchmarks):
         print(f"error: no benchmark {', '.join(unknown)}\n  fix: choose from {', '.join(benchmarks)}", file=sys.stderr)

@@ -35,7 +35,7 @@ JSON_COMMANDS = {
 }
 # A line for each public name, for each parameter with its place, and for the parameters that must be given.
 PYTHON_SURFACE = """
-import inspect, warpglass, warpglass.chart, warpglass.dash
+import inspect, warpglass, warpglass.chart, warpglass.dash, warpglass.signal
 
 def describe(name, thing):
     print(name)
@@ -50,7 +50,7 @@ def describe(name, thing):
         named = [each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
         print(f"{name} needs", [each.name for each in named if each.default is each.empty])
 
-for module in (warpglass, warpglass.chart, warpglass.dash):
+for module in (warpglass, warpglass.chart, warpglass.dash, warpglass.signal):
     for name in module.__all__:
         describe(f"{module.__name__}.{name}", getattr(module, name))
 """
