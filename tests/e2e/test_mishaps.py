@@ -5,10 +5,13 @@ import os
 import resource
 import signal
 import subprocess
+import time
 from datetime import datetime
 
 from harness import ROOT, WARPGLASS, Case, cuda, named, problems, total
 from serving import ServeCase, get
+
+STALE_AFTER_SECONDS = 5  # by when a reading from before has left the metrics
 
 
 def obey_permissions():
@@ -102,6 +105,7 @@ class Serving(ServeCase):
         switch = stepping_clock(self)
         served = self.serve("--after", "0")
         before = self.incident(served, 13)
+        self.wait_until(lambda: served.values("warpglass_dram_read_ratio"))
         switch.touch()
         self.start(WARPGLASS, "env", "--", *cuda("device 0 rate 1000 kernels 1000000"))
         self.wait_until(lambda: sum(served.values("warpglass_kernel_duration_seconds_count")) > 500)
@@ -112,7 +116,8 @@ class Serving(ServeCase):
         report = self.report(after.split()[-1])
         self.assertGreater(total(report, "kernels"), 0)
         self.assertLess(report["extent"]["to_us"], 1800e6)
-        self.assertTrue(served.values("warpglass_dram_read_ratio"))
+        time.sleep(STALE_AFTER_SECONDS)
+        self.wait_until(lambda: served.values("warpglass_dram_read_ratio"))
 
     def test_a_hangup_ends_it_unless_it_is_under_nohup(self):
         kept = self.serve(preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))

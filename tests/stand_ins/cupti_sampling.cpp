@@ -160,7 +160,9 @@ STAND_IN_EXPORT int cuptiPmSamplingStop(cupti::Control* request) { return fault(
 STAND_IN_EXPORT int cuptiPmSamplingDecodeData(cupti::Decode* request) {
   cupti::OpaqueSession& session = *request->session;
   if (const int code = fault(__func__, session.gpu)) return code;
-  const std::uint64_t taken = (nanoseconds(wall_now()) - session.started_ns) / session.period_ns;
+  // A wall clock that steps back stalls the session, which is the worst that a driver might do.
+  const auto wall_ns = std::max<std::uint64_t>(nanoseconds(wall_now()), session.started_ns);
+  const std::uint64_t taken = (wall_ns - session.started_ns) / session.period_ns;
   const std::size_t room = request->size / sizeof(std::uint64_t) - 1;
   std::uint64_t count = word_at(request->image, 0);
   for (; session.next_sample < taken && count < room; ++session.next_sample) {

@@ -22,9 +22,10 @@ class CounterHolder {
       lend();
       if (stop_.is_raised()) break;
       const int rate_hz = wanted_rate_hz();
+      WallClockBridge clocks{read_clocks()};
       auto session = PmSession::start(api, device, rate_hz);
       if (!session) return has_sampled ? session.error().while_doing(kInMidRun) : session.error();
-      if (const Status polled = poll(*session, rate_hz); !polled) return polled.error().while_doing(kInMidRun);
+      if (const Status polled = poll(*session, rate_hz, clocks); !polled) return polled.error().while_doing(kInMidRun);
     }
     return {};
   }
@@ -72,10 +73,12 @@ class CounterHolder {
     return status;
   }
 
-  Status poll(PmSession& session, int rate_hz) {
+  Status poll(PmSession& session, int rate_hz, WallClockBridge& clocks) {
     introduce(session);
     const Duration period = session.plan().poll_period;
     for (Time due = now() + period; !must_end_session(rate_hz); share_.listen()) {
+      // Whether a running session's stamps follow a step of the wall clock is not documented. A new one's do.
+      if (clocks.observe(read_clocks())) break;
       share_.admit_watchers();
       if (!stop_.sleep_until(std::min(due, now() + kListenPeriod))) break;
       if (now() < due) continue;
