@@ -14,7 +14,7 @@ if(WARPGLASS_FUZZ)
 endif()
 
 if(WARPGLASS_SANITIZE STREQUAL "thread")
-  return() # Its runtime cannot be preloaded, so tests that load our libraries into other people's programs skip.
+  return() # Its runtime cannot be preloaded, so its preset leaves out the tests that run other people's programs.
 endif()
 
 # Our libraries are loaded by Python and by other programs that have no sanitizer, so the tests preload a shared one.

@@ -102,7 +102,8 @@ class Commands(Case):
 class Links(Case):
     def test_every_link_leads_somewhere(self):
         for page in PAGES:
-            for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text())
+            for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
                 with self.subTest(page=page.name, path=path, anchor=anchor):
                     target = page.parent / path if path else page
                     self.assertTrue(target.exists())

@@ -188,7 +188,7 @@ TEST_F(VerdictTest, ALoneSampleDoesNotOutweighAWholeSeries) {
 TEST_F(VerdictTest, StepsThatNothingMarksMayBeLayers) {
   repeat(kSteps, [&] { compute(); });
   EXPECT_TRUE(analysed().steps.value_or(Steps{}).may_be_layers);
-  repeat(10 * kSteps, [&] {
+  repeat(std::int64_t{10} * kSteps, [&] {
     program.copy(kPinnedUpload, 1 << 20, 20us);
     compute();
   });
