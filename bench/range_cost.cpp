@@ -37,6 +37,9 @@ int main() {
   const double range = nanoseconds_of([=] { warpglass_range_end(warpglass_range_begin(name)); });
   const double calls = nanoseconds_of([=] { (warpglass_range_end)((warpglass_range_begin)(name)); });
   const double clocks = nanoseconds_of([] { return warpglass::now() - warpglass::now(); });
-  const double cycles = nanoseconds_of([] { return read_cycles() - read_cycles(); });
+  const double cycles = nanoseconds_of([] {
+    const auto start = read_cycles();
+    return read_cycles() - start;
+  });
   std::printf("%d %f %f %f %f\n", 2 * kBursts * kRepeats, range, calls, clocks, cycles);
 }

@@ -20,7 +20,7 @@ inline constexpr std::array kOutlets{Outlet::recorder, Outlet::profile};
 
 // The sending end of a process, for any thread. An event that finds no room is dropped and counted. With no ring,
 // nobody is listening, and events go nowhere.
-class Producer {
+class Producer {  // NOLINT(clang-analyzer-optin.performance.Padding): what every range reads has its own cache line.
   // The way to one recorder.
   class Line {
    public:

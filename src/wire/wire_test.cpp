@@ -133,7 +133,10 @@ TEST_F(Ring, RangesOfMoreThreadsThanLanesArriveUnderTheirNamesOrAreCounted) {
 TEST_F(Ring, ABurstFillsEveryLaneAndTheRingBeforeARangeIsDropped) {
   RangeSender sender{producer, 1};
   std::size_t sent = 0;
-  for (; const std::uint64_t range = sender.begin({"work"}); ++sent) sender.end(range);
+  for (std::uint64_t range = sender.begin({"work"}); range != 0; range = sender.begin({"work"})) {
+    sender.end(range);
+    ++sent;
+  }
   EXPECT_GT(sent * (2 * sizeof(Header) + sizeof(RangeBegin) + sizeof(RangeEnd)), kSmallestRing * 7 / 4);
   const std::vector<Type> types = types_in(reader);
   EXPECT_EQ(std::count(types.begin(), types.end(), Type::range_end), sent);
