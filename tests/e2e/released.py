@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import socket
 
 from harness import ROOT
 
@@ -21,7 +23,7 @@ def assert_keeps_lines(case, name, lines):
 
 
 def shape_of(value, path="$"):
-    """Each path, and each path with its type. Null means not measured, and stands for any type."""
+    """Each path, and each path with its type. Null, which means not measured, has none."""
     shape = {path} if value is None else {path, f"{path}: {JSON_TYPES[type(value)]}"}
     if isinstance(value, dict):
         shape.update(*(shape_of(member, f"{path}.{key}") for key, member in value.items()))
@@ -50,6 +52,9 @@ def assert_keeps_json(case, name, document):
         sample = json.dumps(abridged(document), indent=1) + "\n"
         for folder in (ROOT, case.folder, case.root):
             sample = sample.replace(f"{folder}/", "")
-        file.write_text(sample)
-    gone = shape_of(json.loads(file.read_text())) - shape_of(document)
+        file.write_text(sample.replace(f'"{socket.gethostname()}"', '"host"'))
+    shape = shape_of(document)
+    nulls = shape - {line.split(": ")[0] for line in shape if ": " in line}
+    gone = shape_of(json.loads(file.read_text())) - shape
+    gone -= {line for line in gone for path in nulls if re.match(rf"{re.escape(path)}[:.\[]", line)}
     case.assertEqual(sorted(gone), [], f"these keys of {name} are released, and must stay")

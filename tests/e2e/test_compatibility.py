@@ -53,6 +53,7 @@ def describe(name, thing):
 for module in (warpglass, warpglass.chart, warpglass.dash, warpglass.signal):
     for name in module.__all__:
         describe(f"{module.__name__}.{name}", getattr(module, name))
+describe("warpglass.open", warpglass.open)
 """
 
 

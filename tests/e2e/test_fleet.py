@@ -8,6 +8,7 @@ import unittest
 import urllib.parse
 
 from harness import DATA, ROOT, WARPGLASS, cuda
+from released import assert_keeps_json
 from serving import ServeCase, get
 
 needs_prometheus = unittest.skipUnless(shutil.which("prometheus"), "Prometheus is not installed")
@@ -89,6 +90,7 @@ class Prometheus(ServeCase):
         leaving.process.terminate()
         self.wait_until(lambda: self.query("up == 0"))
         fleet = json.loads(self.warpglass("fleet", self.url, "--json").stdout)
+        assert_keeps_json(self, "fleet", fleet)
         self.assertEqual((fleet["hosts"], fleet["gpus"], fleet["unreachable"]), (3, 8, [leaving.instance]))
         for name, expected in [
             ("sick", [(sick.instance, 1)]),

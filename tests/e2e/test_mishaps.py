@@ -11,7 +11,7 @@ from datetime import datetime
 from harness import ROOT, WARPGLASS, Case, cuda, named, problems, total
 from serving import ServeCase, get
 
-STALE_AFTER_SECONDS = 5  # by when a reading from before has left the metrics
+STALE_AFTER_SECONDS = 3  # by when a reading from before has left the metrics
 
 
 def obey_permissions():
