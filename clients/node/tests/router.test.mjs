@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { initTRPC, TRPCError } from "@trpc/server";
-import { createHTTPServer } from "@trpc/server/adapters/standalone";
+import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
 import {
   closedWith,
   importClient,
@@ -47,18 +46,17 @@ async function startApplication(bench, options = {}) {
     fallback: WARPGLASS,
     ...options,
   });
-  const createContext = ({ req }) => ({ user: req.headers["x-user"] });
-  const server = createHTTPServer({ router: t.router({ signal }), createContext });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  bench.defer(() => server.close());
-  bench.defer(() => server.closeAllConnections());
+  const createContext = ({ req }) => ({ user: req.headers.get("x-user") });
+  const application = { endpoint: "/", router: t.router({ signal }), createContext };
 
   async function call(name, input, user = "owner") {
-    const response = await fetch(`http://127.0.0.1:${server.address().port}/signal.${name}`, {
+    const req = new Request(`http://127.0.0.1/signal.${name}`, {
       method: name === "status" ? "GET" : "POST",
       headers: { "content-type": "application/json", "x-user": user },
       body: JSON.stringify(input),
     });
+    // tRPC's adapter for node:http needs Headers.getSetCookie, which Debian's Node 18 lacks.
+    const response = await fetchRequestHandler({ ...application, req });
     const { result, error } = await response.json();
     if (error) throw Object.assign(new Error(error.message), { code: error.data.code });
     return result.data;
