@@ -137,6 +137,13 @@ TEST(OutputFile, LeavesTheOldFileUntilPublished) {
   EXPECT_EQ(contents_of(path), "new");
 }
 
+TEST(WallClockBridge, KeepsAStampJustAfterTheLatestObservationOutOfAnEarlierEra) {
+  WallClockBridge bridge{{Time{10h}, WallTime{100h}}};
+  EXPECT_TRUE(bridge.observe({Time{10h + 1s}, WallTime{99h + 1s}}));
+  EXPECT_EQ(bridge.to_time(WallTime{99h + 1001ms}), Time{10h + 1001ms});
+  EXPECT_EQ(bridge.to_time(WallTime{100h + 500ms}), Time{10h + 500ms});
+}
+
 TEST(OutputFile, KeepsAPrivateFilePrivate) {
   const TemporaryDirectory directory;
   const std::string path = directory.write("out", "old");

@@ -8,6 +8,8 @@ namespace {
 
 constexpr Duration kSmallestJump = std::chrono::microseconds{200};
 constexpr std::size_t kErasKept = 8;
+// A device's idea of the wall clock may be a little ahead of the latest observation.
+constexpr Duration kMostLead = std::chrono::milliseconds{20};
 
 Duration offset_of(ClockPair pair) { return pair.wall.time_since_epoch() - pair.time.time_since_epoch(); }
 
@@ -45,7 +47,8 @@ Time WallClockBridge::to_time(WallTime stamp) const {
   Duration least_miss = Duration::max();
   for (const Era& era : eras_) {
     const Time time{stamp.time_since_epoch() - era.offset};
-    const Duration miss = std::max({era.range.start - time, time - era.range.end, Duration{}});
+    const Time end = era.range.end + (&era == &eras_.back() ? kMostLead : Duration{});
+    const Duration miss = std::max({era.range.start - time, time - end, Duration{}});
     if (miss <= least_miss) {
       least_miss = miss;
       best = time;

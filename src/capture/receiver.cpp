@@ -72,8 +72,12 @@ void Receiver::watch_clocks() {
 }
 
 Result<std::size_t> Receiver::drain(Connection& connection, std::size_t most_bytes) {
-  auto bytes =
-      connection.ring.drain(most_bytes, [&](const wire::RecordView& view) { connection.process.receive(view); });
+  bool has_watched = false;
+  auto bytes = connection.ring.drain(most_bytes, [&](const wire::RecordView& view) {
+    // Only now are the clocks sure to be read after these records were stamped, and so after any step between.
+    if (!std::exchange(has_watched, true)) watch_clocks();
+    connection.process.receive(view);
+  });
   has_heard_from_tracer_ |= connection.process.coverage() != nullptr;
   if (!bytes) connection.process.report_untraced(bytes.error().while_doing("a process was traced only in part"));
   if (bytes) count_drops(connection);
