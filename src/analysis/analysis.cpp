@@ -170,12 +170,6 @@ std::optional<TracingCost> tracing_cost(const Facts& facts) {
 
 }  // namespace
 
-std::int64_t Facts::count_of(ProblemKind kind) const {
-  std::int64_t count = 0;
-  for (const Problem& problem : problems) add_saturating(count, problem.kind == kind ? problem.count : 0);
-  return count;
-}
-
 const IdleFacts* Facts::idle_on(DeviceId device) const {
   const auto found = std::find_if(idle.begin(), idle.end(), [&](const IdleFacts& on) { return on.device == device; });
   return found == idle.end() ? nullptr : &*found;

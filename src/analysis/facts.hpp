@@ -58,7 +58,7 @@ struct Facts {
   std::map<std::string, CodeLine, std::less<>> launch_places;  // by kernel
   std::optional<HotPlace> hot_place;
 
-  std::int64_t count_of(ProblemKind kind) const;
+  std::int64_t count_of(ProblemKind kind) const { return count_problems(problems, kind); }
   // Null for a device that did no work.
   const IdleFacts* idle_on(DeviceId device) const;
 };

@@ -1,6 +1,7 @@
 #include "api/boundary.hpp"
 
 #include <array>
+#include <cstdint>
 #include <memory>
 
 #include "base/text.hpp"

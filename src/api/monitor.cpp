@@ -14,17 +14,13 @@ class JudgedMonitor {
  public:
   explicit JudgedMonitor(MonitorOptions options) : monitor_(std::move(options)) {}
 
-  // A little longer than a survey may take, so that a snapshot says who has not answered.
-  void wait_for_devices(int rounds) const {
-    monitor_.wait_for_rounds(rounds, now() + kLongestSurvey + std::chrono::milliseconds{200});
-  }
+  void wait_for_devices(int rounds) const { monitor_.wait_for_rounds(rounds, now() + kLongestWaitForDevices); }
 
   MachineHealth health() {
     const std::lock_guard lock{mutex_};
     MachineHealth health{.machine = monitor_.snapshot()};
     health.devices = judge_.judge(health.machine);
-    if (!monitor_.wait_for_rounds(0, now()))
-      health.failures.push_back({"a driver did not answer, so devices may be missing", "see warpglass doctor"});
+    if (!monitor_.wait_for_rounds(0, now())) health.failures.push_back(silent_driver());
     return health;
   }
 

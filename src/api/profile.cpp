@@ -11,12 +11,11 @@
 #include "capture/stacks/stack_sampler.hpp"
 #include "engine/inputs.hpp"
 #include "engine/profile/recorder_process.hpp"
+#include "sensors/counter_rate.hpp"
 #include "wire/channel.hpp"
 
 namespace warpglass::api {
 namespace {
-
-constexpr int kFastestProfileCounterRateHz = 20'000;
 
 // The process that has a profile running. A forked child has none.
 std::atomic<pid_t> profiling_process = 0;
@@ -33,7 +32,7 @@ Result<std::optional<int>> profile_rate(const std::string& name, int given, int 
 }
 
 Result<profile::Request> profile_request(const warpglass_profile_options& options) {
-  const auto counters = profile_rate("counter_rate_hz", options.counter_rate_hz, kFastestProfileCounterRateHz);
+  const auto counters = profile_rate("counter_rate_hz", options.counter_rate_hz, kFastestCounterRateHz);
   if (!counters) return counters.error();
   const auto stacks = profile_rate("stack_rate_hz", options.stack_rate_hz, kFastestStackRateHz);
   if (!stacks) return stacks.error();

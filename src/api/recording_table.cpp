@@ -7,33 +7,10 @@
 #include "base/near_name.hpp"
 #include "formats/export.hpp"
 #include "formats/tables/plain_table.hpp"
+#include "model/clipped_reader.hpp"
 
 namespace warpglass::api {
 namespace {
-
-// Answers every query for one range of time.
-class PartReader final : public Reader {
- public:
-  PartReader(const Reader& whole, TimeRange range) : whole_(whole), range_(range) {}
-
-  const Catalog& catalog() const override { return whole_.catalog(); }
-  Rows<Span> spans(const Query& query) const override { return whole_.spans(narrowed(query)); }
-  Rows<Event> events(const Query& query) const override { return whole_.events(narrowed(query)); }
-  Rows<Allocation> allocations(const Query& query) const override { return whole_.allocations(narrowed(query)); }
-  Rows<Sample> samples(const Query& query) const override { return whole_.samples(narrowed(query)); }
-  Result<std::vector<Rollup>> span_rollups(const Query& query, Duration resolution) const override {
-    return whole_.span_rollups(narrowed(query), resolution);
-  }
-  Result<std::vector<Rollup>> sample_rollups(const Query& query, Duration resolution) const override {
-    return whole_.sample_rollups(narrowed(query), resolution);
-  }
-
- private:
-  Query narrowed(const Query& query) const { return {range_, query.tracks, query.series}; }
-
-  const Reader& whole_;
-  TimeRange range_;
-};
 
 class ColumnBuilder {
  public:
@@ -129,7 +106,7 @@ Result<std::unique_ptr<Made<warpglass_table>>> table_of(const Reader& reader, Ti
     return true;
   };
   const Status read =
-      formats::for_each_plain_row(PartReader{reader, range}, *known, formats::References::names, add_row);
+      formats::for_each_plain_row(ClippedReader{reader, range}, *known, formats::References::names, add_row);
   if (!read) return read.error();
   std::vector<const warpglass_column*> made;
   made.reserve(builders->size());

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 namespace warpglass {
 namespace {
@@ -51,6 +52,7 @@ std::optional<std::int64_t> parse_scaled(std::string_view text, int scale) {
   const auto kept = static_cast<std::int64_t>(whole.size()) + scale;
   std::int64_t value = 0;
   for (std::int64_t at = 0; at < kept; ++at) {
+    if (value == 0 && std::cmp_greater_equal(at, whole.size() + decimals.size())) break;  // as in 0e32767
     if (!append_digit(value, digit_at(at))) return std::nullopt;
   }
   if (kept >= 0 && digit_at(kept) >= 5 && __builtin_add_overflow(value, 1, &value)) return std::nullopt;

@@ -10,7 +10,6 @@
 #include <climits>
 #include <csignal>
 
-#include "base/save_file.hpp"
 #include "base/time.hpp"
 
 namespace warpglass {
@@ -77,6 +76,14 @@ Status save_whole_file(const std::string& path, std::string_view bytes) {
   if (!file) return file.error();
   const Status written = write_all(file->descriptor(), bytes);
   return written ? file->publish() : written.error().while_doing("writing " + path);
+}
+
+Result<std::string> claim_free_path(FunctionRef<std::string(int)> path_of) {
+  for (int number = 1;; ++number) {
+    std::string path = path_of(number);
+    if (FileDescriptor{open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE)}) return path;
+    if (errno != EEXIST) return os_error("cannot create " + path);
+  }
 }
 
 }  // namespace warpglass

@@ -34,4 +34,10 @@ class OutputFile {
   FileDescriptor file_;
 };
 
+// Through an OutputFile, so a failure leaves what was there before.
+Status save_whole_file(const std::string& path, std::string_view bytes);
+
+// Creates an empty file at the first of path_of(1), path_of(2) and so on that is free, even among rival processes.
+Result<std::string> claim_free_path(FunctionRef<std::string(int)> path_of);
+
 }  // namespace warpglass

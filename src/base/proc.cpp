@@ -6,7 +6,6 @@
 
 #include "base/decimal.hpp"
 #include "base/files.hpp"
-#include "base/proc_files.hpp"
 #include "base/text.hpp"
 
 namespace warpglass {

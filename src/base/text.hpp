@@ -7,6 +7,11 @@
 
 namespace warpglass {
 
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr std::string_view without_byte_order_mark(std::string_view text) {
+  return text.substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
 bool is_valid_utf8(std::string_view text);
 // Each invalid byte becomes U+FFFD.
 std::string repaired_utf8(std::string_view text);

@@ -1,7 +1,6 @@
 #include "capture/untraced_runtimes.hpp"
 
 #include "base/proc.hpp"
-#include "base/proc_files.hpp"
 #include "base/text.hpp"
 #include "capture/injection.hpp"
 

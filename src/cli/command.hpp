@@ -16,6 +16,8 @@ inline constexpr int kDone = 0;
 inline constexpr int kGateFailed = 1;
 inline constexpr int kBadInput = 2;
 
+inline Result<int> done_unless_failed(const Status& status) { return status ? Result<int>{kDone} : status.error(); }
+
 struct Option {
   std::string names;       // "-o,--output"
   std::string value_name;  // empty for a flag

@@ -107,7 +107,7 @@ class CompletionsCommand final : public Command {
     const auto script = completions_for(operands.front());
     if (!script) return script.error();
     const Status printed = print(*script);
-    return printed ? Result<int>{kDone} : printed.error();
+    return done_unless_failed(printed);
   }
 };
 

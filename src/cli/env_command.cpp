@@ -36,7 +36,7 @@ class EnvCommand final : public Command {
       if (!value.empty()) script += "export " + name + "=" + shell_quoted(value) + "\n";
     }
     const Status status = print(script);
-    return status ? Result<int>{kDone} : status.error();
+    return done_unless_failed(status);
   }
 
  private:

@@ -147,7 +147,7 @@ class FleetCommand final : public Command {
     const auto fleet = url ? survey_fleet(*url, window_) : url.error();
     if (!fleet) return fleet.error();
     const Status status = print(is_json_ ? as_json(*fleet) : as_text(*fleet, top_));
-    return status ? Result<int>{kDone} : status.error();
+    return done_unless_failed(status);
   }
 
  private:

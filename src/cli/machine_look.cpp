@@ -16,12 +16,10 @@ void MachineLook::judge() {
 }
 
 const MachineHealth& MachineLook::after_rounds(int rounds) {
-  // A little longer, so that the snapshot says who has not answered.
-  has_answered_ = monitor_.wait_for_rounds(rounds, start_ + kLongestSurvey + std::chrono::milliseconds{200});
+  has_answered_ = monitor_.wait_for_rounds(rounds, start_ + kLongestWaitForDevices);
   judge();
   health_.failures.clear();
-  if (!has_answered_)
-    health_.failures.push_back({"a driver did not answer, so devices may be missing", "see warpglass doctor"});
+  if (!has_answered_) health_.failures.push_back(silent_driver());
   return health_;
 }
 

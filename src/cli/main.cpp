@@ -39,10 +39,7 @@ std::string overview(const CommandGroup& group) {
       group.summary, group.name, help_lines(group.commands), group.examples);
 }
 
-Result<int> show(std::string_view text) {
-  const Status status = print(text);
-  return status ? Result<int>{kDone} : status.error();
-}
+Result<int> show(std::string_view text) { return done_unless_failed(print(text)); }
 
 Result<int> execute(Command& command, const std::vector<std::string>& words) {
   try {
@@ -62,13 +59,11 @@ int exit_status(const Result<int>& result, int failure_status = kBadInput) {
   return failure_status;
 }
 
-Error unknown_command(const std::string& prefix, const std::string& name) {
-  const std::vector<CommandEntry> reference = command_reference();
-  std::vector<std::string_view> known;
-  for (const CommandEntry& command : reference) {
-    if (command.usage.name == prefix + std::string{last_word_of(command.usage.name)})
-      known.push_back(last_word_of(command.usage.name));
-  }
+Error unknown_command(const Commands& commands, const std::string& prefix, const std::string& name) {
+  std::vector<std::string> names;
+  for (const auto& command : commands) names.emplace_back(last_word_of(command->usage().name));
+  if (prefix.empty()) names.push_back(signal_commands().name);
+  const std::vector<std::string_view> known{names.begin(), names.end()};
   const std::string what = "unknown command " + prefix + name;
   if (const auto near = nearest_name(name, known)) return {what, fmt::format("did you mean {}{}?", prefix, *near)};
   return {what, prefix.empty() ? "see warpglass --help; to profile a program, warpglass run -- PROGRAM"
@@ -87,7 +82,7 @@ int dispatch(const Commands& commands, const std::string& prefix, const std::str
     if (command->usage().name != prefix + name) continue;
     return exit_status(execute(*command, {words.begin() + 1, words.end()}), command->usage().failure_status);
   }
-  return exit_status(unknown_command(prefix, name));
+  return exit_status(unknown_command(commands, prefix, name));
 }
 
 int dispatch(std::vector<std::string> words) {

@@ -66,7 +66,7 @@ class ManualCommand final : public Command {
 
   Result<int> run(const std::vector<std::string>& /*operands*/) override {
     const Status printed = print(is_man_ ? man_page() : markdown_manual());
-    return printed ? Result<int>{kDone} : printed.error();
+    return done_unless_failed(printed);
   }
 
  private:

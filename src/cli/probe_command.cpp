@@ -134,7 +134,7 @@ class ProbeCommand final : public Command {
     }
     const auto folder = save(results);
     const Status shown = print(json_ ? as_json(results, survey, folder) : closing_text(survey, folder));
-    return shown ? Result<int>{kDone} : shown.error();
+    return done_unless_failed(shown);
   }
 
  private:

@@ -34,7 +34,7 @@ class RecordCommand final : public Command {
     }
     if (!options_.duration) remark("Recording until Ctrl-C.\n");
     const Status status = show_recorded(record_running(pid_, output_, options_, warn));
-    return status ? Result<int>{kDone} : status.error();
+    return done_unless_failed(status);
   }
 
  private:

@@ -10,6 +10,7 @@
 #include "cli/terminal.hpp"
 #include "engine/destination.hpp"
 #include "report/report.hpp"
+#include "sensors/counter_rate.hpp"
 
 namespace warpglass::cli {
 namespace {
@@ -47,7 +48,7 @@ std::vector<Option> recorder_options(std::optional<std::string>& output, Recorde
           option("--max-size", "SIZE", "Past this size, keep roll-ups, the start, outliers and the latest detail (2GB)",
                  target.most_bytes, size_between(kSmallestFile, INT64_MAX)),
           option("--counter-rate", "HZ", "Hardware counter samples a second; 0 for none (1000)",
-                 target.sampler.counter_rate_hz, integer_between(0, 20000)),
+                 target.sampler.counter_rate_hz, integer_between(0, kFastestCounterRateHz)),
           option("--stack-rate", "HZ", "Host stack samples a second; 0 for none (100)", target.stacks.rate_hz,
                  integer_between(0, 1000))};
 }

@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include "base/output_file.hpp"
-#include "base/save_file.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "cli/command.hpp"
@@ -91,7 +90,7 @@ class ReportCommand final : public Command {
     if (!report) return report.error();
     if (const Status saved = save_files(*recording, *analysis, operands.front()); !saved) return saved.error();
     const Status status = print(*report);
-    return status ? Result<int>{kDone} : status.error();
+    return done_unless_failed(status);
   }
 
  private:

@@ -121,7 +121,7 @@ class TopCommand final : public Command {
     if (!once_) return top::run_screen(feed, view_, colour);
     const int width = static_cast<int>(terminal_width(STDOUT_FILENO));
     const Status status = print(top::draw_still(feed.model(), view_, width).text(colour));
-    return status ? Result<int>{kDone} : status.error();
+    return done_unless_failed(status);
   }
 
   // Returns whether more is wanted.
@@ -131,7 +131,7 @@ class TopCommand final : public Command {
     return ++entries_ != count_ && printed_;
   }
 
-  Result<int> logged() const { return printed_ ? Result<int>{kDone} : printed_.error(); }
+  Result<int> logged() const { return done_unless_failed(printed_); }
 
   bool once_ = false;
   bool json_ = false;

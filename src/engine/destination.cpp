@@ -10,6 +10,7 @@
 
 #include "base/files.hpp"
 #include "base/launcher.hpp"
+#include "base/output_file.hpp"
 #include "base/proc.hpp"
 #include "base/text.hpp"
 #include "store/chunk_file.hpp"
@@ -55,11 +56,9 @@ Result<std::string> claim_free_name(const std::string& folder, const std::string
                            expanded(!is_one_of_several_ranks() ? ""
                                     : launcher_job()           ? "-%j-rank%r"
                                                                : "-rank%r");
-  for (int number = 1;; ++number) {
-    const std::string path = base + (number > 1 ? "-" + std::to_string(number) : "") + std::string(kRecordingExtension);
-    if (FileDescriptor{open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE)}) return path;
-    if (errno != EEXIST) return os_error("cannot create " + path);
-  }
+  return claim_free_path([&](int number) {
+    return base + (number > 1 ? "-" + std::to_string(number) : "") + std::string(kRecordingExtension);
+  });
 }
 
 Result<std::string> destination_as_asked(std::string pattern, const std::string& stem) {

@@ -7,6 +7,7 @@
 
 #include "base/sqlite.hpp"
 #include "base/text.hpp"
+#include "formats/io/tar.hpp"
 #include "formats/json/scanner.hpp"
 #include "formats/rocprof/csv_tables.hpp"
 #include "formats/tables/writers.hpp"
@@ -63,11 +64,6 @@ bool is_binary(std::string_view start) {
 
 // A protobuf trace is a run of field 1, each with a length. Its first byte reads as a line break.
 bool is_perfetto(std::string_view start) { return start.starts_with('\n') && is_binary(start); }
-
-bool is_tar(std::string_view start) {
-  constexpr std::size_t kMagicOffset = 257;
-  return start.size() > kMagicOffset && start.substr(kMagicOffset).starts_with("ustar");
-}
 
 bool is_json(std::string_view text) {
   if (!text.starts_with('{') && !text.starts_with('[')) return false;

@@ -76,12 +76,6 @@ void Catalog::report(const Problem& problem) {
   add_saturating(problems.edit(id).count, problem.count);
 }
 
-std::int64_t Catalog::count_of(ProblemKind kind) const {
-  std::int64_t count = 0;
-  for (const Problem& problem : problems) {
-    if (problem.kind == kind) add_saturating(count, problem.count);
-  }
-  return count;
-}
+std::int64_t Catalog::count_of(ProblemKind kind) const { return count_problems(problems, kind); }
 
 }  // namespace warpglass

@@ -9,6 +9,7 @@
 
 #include "base/device_limits.hpp"
 #include "base/enum_names.hpp"
+#include "base/numbers.hpp"
 #include "base/time.hpp"
 #include "model/ids.hpp"
 
@@ -148,6 +149,13 @@ struct Problem {
   std::string detail;
   std::string fix;
 };
+
+template <class Problems>
+std::int64_t count_problems(const Problems& problems, ProblemKind kind) {
+  std::int64_t count = 0;
+  for (const Problem& problem : problems) add_saturating(count, problem.kind == kind ? problem.count : 0);
+  return count;
+}
 
 struct ClockSnapshot {
   HostId host{};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "base/result.hpp"
 #include "net/http.hpp"
 

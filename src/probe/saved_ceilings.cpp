@@ -9,7 +9,7 @@
 
 #include "base/decimal.hpp"
 #include "base/files.hpp"
-#include "base/save_file.hpp"
+#include "base/output_file.hpp"
 #include "probe/ceiling_table.hpp"
 
 namespace warpglass {

@@ -10,11 +10,6 @@
 
 namespace warpglass {
 
-constexpr auto enum_names(KernelKind) {
-  return std::array{"other",     "matrix-product", "convolution",   "attention", "elementwise",
-                    "reduction", "rearrangement",  "communication", "delay"};
-}
-
 namespace {
 
 constexpr std::size_t kBriefRows = 5;

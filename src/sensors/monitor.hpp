@@ -36,6 +36,10 @@ struct MonitorOptions {
 // second or so for each GPU.
 inline constexpr Duration kLongestSurvey = std::chrono::seconds{10};
 
+// A little longer, so that a snapshot then says who has not answered.
+inline constexpr Duration kLongestWaitForDevices = kLongestSurvey + std::chrono::milliseconds{200};
+inline Error silent_driver() { return {"a driver did not answer, so devices may be missing", "see warpglass doctor"}; }
+
 class DeviceRegistry;
 
 // Finds every device of the machine and keeps reading each on a thread of its own. Thread-safe. Nothing here waits for

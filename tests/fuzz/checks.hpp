@@ -2,6 +2,7 @@
 
 // What all the targets share: how an input is cut up, and the promises that any output keeps.
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -17,6 +18,10 @@ enum class KernelKind : std::uint8_t {
   communication,
   delay,  // spins on purpose
 };
+constexpr auto enum_names(KernelKind) {
+  return std::array{"other",     "matrix-product", "convolution",   "attention", "elementwise",
+                    "reduction", "rearrangement",  "communication", "delay"};
+}
 
 // What the naming conventions of cuBLAS, CUTLASS, cuDNN, rocBLAS, PyTorch and CuPy say of a kernel.
 struct KernelTraits {

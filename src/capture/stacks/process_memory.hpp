@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/proc_files.hpp"
+#include "base/proc.hpp"
 #include "base/result.hpp"
 
 namespace warpglass::stacks {

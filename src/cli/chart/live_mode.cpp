@@ -170,7 +170,7 @@ Result<int> chart_market(const ChartRequest& request) {
   const Time start = now();
   Status status = wait_for_end(request, signals, [&] { return is_market_done(request, prices, start); });
   if (status) status = save_market(request, prices, *chart, *paths);
-  return status ? Result<int>{kDone} : status.error();
+  return done_unless_failed(status);
 }
 
 Status serve_table(const ChartRequest& request, const TableChart& table) {

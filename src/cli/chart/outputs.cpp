@@ -7,7 +7,6 @@
 #include <set>
 
 #include "base/output_file.hpp"
-#include "base/save_file.hpp"
 #include "base/text.hpp"
 #include "cli/terminal.hpp"
 

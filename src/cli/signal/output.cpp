@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "base/output_file.hpp"
-#include "base/save_file.hpp"
 #include "base/text.hpp"
 #include "cli/signal/flags.hpp"
 #include "cli/terminal.hpp"

@@ -94,7 +94,7 @@ class SignalServeCommand final : public Command {
 
   Result<int> run(const std::vector<std::string>&) override {
     const Status done = new_key_ ? write_keys() : is_once_ ? answer_once() : serve_requests();
-    return done ? Result<int>{kDone} : done.error();
+    return done_unless_failed(done);
   }
 
  private:

@@ -1,12 +1,12 @@
 #include "engine/debug/excerpt_saver.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/output_file.hpp"
 #include "base/wall_clock.hpp"
 #include "engine/private_folder.hpp"
+#include "model/clipped_reader.hpp"
 #include "model/merge.hpp"
 #include "probe/saved_ceilings.hpp"
 #include "store/file_writer.hpp"
@@ -17,48 +17,6 @@ namespace {
 
 // Rows are committed once a second, and counters at rest are collected as often.
 constexpr Duration kLastRowsLag = std::chrono::seconds{2};
-
-// The rows of a recording that touch a range.
-class ClippedReader final : public Reader {
- public:
-  ClippedReader(const Reader& whole, TimeRange range) : whole_(whole), range_(range), catalog_(whole.catalog()) {
-    for (Coverage row : std::exchange(catalog_.coverage, {})) {
-      row.range = {std::max(row.range.start, range.start), std::min(row.range.end, range.end)};
-      if (row.range.start < row.range.end) catalog_.coverage.add(row);
-    }
-  }
-
-  const Catalog& catalog() const override { return catalog_; }
-  Rows<Span> spans(const Query& query) const override { return whole_.spans(clipped(query)); }
-  Rows<Event> events(const Query& query) const override { return whole_.events(clipped(query)); }
-  Rows<Allocation> allocations(const Query& query) const override { return whole_.allocations(clipped(query)); }
-  Rows<Sample> samples(const Query& query) const override { return whole_.samples(clipped(query)); }
-  Result<std::vector<Rollup>> span_rollups(const Query& query, Duration resolution) const override {
-    return whole_.span_rollups(clipped(query), resolution);
-  }
-  Result<std::vector<Rollup>> sample_rollups(const Query& query, Duration resolution) const override {
-    return whole_.sample_rollups(clipped(query), resolution);
-  }
-
- private:
-  Query clipped(Query query) const {
-    query.range = {std::max(query.range.start, range_.start), std::min(query.range.end, range_.end)};
-    return query;
-  }
-
-  const Reader& whole_;
-  TimeRange range_;
-  Catalog catalog_;
-};
-
-Result<std::string> claim_free_path(const std::string& stem) {
-  make_private_folder(directory_of(stem));
-  for (int number = 1;; ++number) {
-    std::string path = fmt::format("{}-{}.warp", stem, number);
-    if (FileDescriptor{open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE)}) return path;
-    if (errno != EEXIST) return os_error("cannot write " + path);
-  }
-}
 
 Status write_excerpt(const std::string& path, const std::vector<Recording>& parts, TimeRange range,
                      const std::string& reason) {
@@ -82,7 +40,8 @@ Status write_excerpt(const std::string& path, const std::vector<Recording>& part
 Result<std::string> save_excerpt(const std::string& stem, const Result<std::vector<Recording>>& parts, TimeRange range,
                                  const std::string& reason) {
   if (!parts) return parts.error();
-  auto path = claim_free_path(stem);
+  make_private_folder(directory_of(stem));
+  auto path = claim_free_path([&](int number) { return fmt::format("{}-{}.warp", stem, number); });
   if (!path) return path;
   const Status status = write_excerpt(*path, *parts, range, reason);
   if (status) return path;

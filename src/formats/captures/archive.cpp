@@ -9,6 +9,7 @@
 #include "base/decimal.hpp"
 #include "base/numbers.hpp"
 #include "formats/io/decoders.hpp"
+#include "formats/io/tar.hpp"
 
 namespace warpglass::formats {
 namespace {
@@ -220,9 +221,7 @@ Result<Region> ArchiveMember::content(std::int64_t most_bytes) const {
   return spooled(source, most_bytes);
 }
 
-bool is_archive(std::string_view start) {
-  return is_zip(start) || (start.size() > 262 && start.substr(257, 5) == "ustar");
-}
+bool is_archive(std::string_view start) { return is_zip(start) || is_tar(start); }
 
 Result<std::vector<ArchiveMember>> archive_members(const Region& archive) {
   auto members = is_zip(archive.bytes(0, 4)) ? zip_members(archive) : tar_members(archive);

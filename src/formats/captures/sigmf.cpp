@@ -16,16 +16,12 @@ constexpr std::int64_t kMostChannels = 65'536;
 constexpr std::array<std::string_view, 6> kHarmlessExtensions{"antenna", "capture_details", "signal",
                                                               "spatial", "traceability",    "warpglass"};
 
-bool is_given(const JsonValue& value) {
-  return value && !(value.type == JsonValue::Type::word && value.text == "null");
-}
-
 // Reads the fields of the metadata, and keeps the first thing that is wrong with them.
 class SigmfFields {
  public:
   std::optional<std::int64_t> count(const JsonValue& object, std::string_view key) {
     const JsonValue& value = object[key];
-    if (!is_given(value)) return std::nullopt;
+    if (!value.is_given()) return std::nullopt;
     if (const auto number = value.integer(); number >= 0) return number;
     refuse(value, "a whole number that is not negative");
     return std::nullopt;
@@ -33,7 +29,7 @@ class SigmfFields {
 
   std::optional<double> number(const JsonValue& object, std::string_view key) {
     const JsonValue& value = object[key];
-    if (!is_given(value)) return std::nullopt;
+    if (!value.is_given()) return std::nullopt;
     const auto number = parse_double(value.text);
     if (!number) refuse(value, "a number");
     return number;
@@ -159,8 +155,7 @@ Result<std::string> read_metadata_text(const Region& file) {
   while (input.extend()) {
   }
   if (!input.status()) return input.status().error();
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  return std::string{input.window().substr(input.window().starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0)};
+  return std::string{without_byte_order_mark(input.window())};
 }
 
 Result<const JsonValue*> parse_metadata(JsonParser& parser, std::string_view text) {
@@ -224,7 +219,7 @@ Result<CaptureLayout> read_sigmf(const Region& metadata, const std::string& name
   if (!fields.status) layout.warn("in an annotation, " + fields.status.error().message);
 
   if (!options.verify_hash) return layout;
-  if (!is_given(global["core:sha512"])) return Error{"its metadata has no core:sha512 to verify"};
+  if (!global["core:sha512"].is_given()) return Error{"its metadata has no core:sha512 to verify"};
   if (const Status status = check_sha512(*data, global["core:sha512"].text, "the samples"); !status)
     return status.error();
   return layout;

@@ -1,6 +1,7 @@
 #include "formats/io/decoders.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <isa-l/igzip_lib.h>
 
 #include "base/text.hpp"

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "formats/io/decoders.hpp"
 
 namespace warpglass::formats {
@@ -15,7 +16,6 @@ namespace {
 constexpr std::size_t kBlockBytes = 256 << 10;
 // A .json.gz that a server or a person has compressed again.
 constexpr int kMostGzipLayers = 3;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 class FileSource final : public ByteSource {
  public:

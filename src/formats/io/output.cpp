@@ -1,5 +1,6 @@
 #include "formats/io/output.hpp"
 
+#include <cstdint>
 #include <isa-l/igzip_lib.h>
 #include <vector>
 

@@ -31,6 +31,8 @@ struct JsonValue {
   Type type = Type::missing;
 
   explicit operator bool() const { return type != Type::missing; }
+  // Neither missing nor null.
+  bool is_given() const { return type != Type::missing && !(type == Type::word && text == "null"); }
   bool is_object() const { return type == Type::object; }
   bool holds_any() const { return extent > 1; }
   Iterator begin() const { return Iterator{this + 1}; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/local_socket.hpp"
+#include "sensors/counter_rate.hpp"
 #include "sensors/counters/sampling_plan.hpp"
 
 namespace warpglass {
@@ -44,7 +45,7 @@ bool CounterShare::hear(Caller& caller) {
   }
   caller.request = packet.kind;
   if (packet.kind == share::Kind::watch)
-    caller.rate_hz = static_cast<int>(std::clamp<std::int64_t>(packet.number, kAtRest, share::kHighestRateHz));
+    caller.rate_hz = static_cast<int>(std::clamp<std::int64_t>(packet.number, kAtRest, kFastestCounterRateHz));
   return true;
 }
 

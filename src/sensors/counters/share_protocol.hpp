@@ -20,8 +20,6 @@ std::optional<gid_t> group_from_environment();
 
 namespace share {
 
-inline constexpr int kHighestRateHz = 20'000;
-
 enum class Kind : std::uint32_t {
   watch,     // number: the rate wanted
   borrow,    // answered once the counters are free

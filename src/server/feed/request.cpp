@@ -25,10 +25,7 @@ void RequestReader::refuse(std::string_view key, std::string_view expected) {
   if (!fault_) fault_ = {fmt::format("'{}' must be {}", key, expected)};
 }
 
-bool RequestReader::has(std::string_view key) const {
-  const formats::JsonValue& value = message_[key];
-  return value && !(value.type == JsonType::word && value.text == "null");
-}
+bool RequestReader::has(std::string_view key) const { return message_[key].is_given(); }
 
 std::int64_t RequestReader::integer(std::string_view key, std::int64_t least, std::int64_t most) {
   const auto number = number_in(message_[key], least, most);

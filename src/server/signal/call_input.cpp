@@ -10,10 +10,10 @@
 namespace warpglass::service {
 
 bool CallInput::is_in(const JsonValue& object) {
-  return RequestArray::is_in(object, "iq") || is_given(object["iq_imag"]) || is_given(object["capture"]);
+  return RequestArray::is_in(object, "iq") || object["iq_imag"].is_given() || object["capture"].is_given();
 }
 
-bool CallInput::names_capture() const { return is_given(object_["capture"]) && !RequestArray::is_in(object_, "iq"); }
+bool CallInput::names_capture() const { return object_["capture"].is_given() && !RequestArray::is_in(object_, "iq"); }
 
 Result<CaptureRequest> CallInput::capture_request() const {
   if (root_.empty()) return Error{"this service reads no captures", "start it with --root FOLDER"};
@@ -25,8 +25,8 @@ Result<CaptureRequest> CallInput::capture_request() const {
   }
   Fields fields{capture, "capture"};
   asked.path = fields.text("path").value_or("");
-  asked.start = is_given(capture["start"]) ? capture["start"].text : "";
-  asked.length = is_given(capture["length"]) ? capture["length"].text : "";
+  asked.start = capture["start"].is_given() ? capture["start"].text : "";
+  asked.length = capture["length"].is_given() ? capture["length"].text : "";
   asked.options.sample_rate_hz = fields.number("sample_rate", kLeastSampleRate, kMostSampleRate);
   asked.options.center_hz = fields.number("center_hz", 0, kMostSampleRate);
   asked.options.zero = fields.number("zero", -0x1p32, 0x1p32);
@@ -75,7 +75,7 @@ Result<dsp::Samples> CallInput::samples() {
     if (const Status opened = open_capture(); !opened) return opened.error();
     return dsp::Samples{*source_}.slice(range_.first, range_.count);
   }
-  if (is_given(object_["iq_real"]) != is_given(object_["iq_imag"])) return Error{kMissingSamples};
+  if (object_["iq_real"].is_given() != object_["iq_imag"].is_given()) return Error{kMissingSamples};
   if (const Status read = read_array(); !read) return read.error();
   if (array_->rows() != 1)
     return Error{fmt::format("the samples have {} rows, and this command takes one", array_->rows())};

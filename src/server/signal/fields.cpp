@@ -23,11 +23,11 @@ std::optional<std::size_t> count_in(const JsonValue& value) {
 }  // namespace
 
 Fields::Fields(const JsonValue& object, std::string_view name) : object_(object) {
-  if (is_given(object) && !object.is_object()) status_ = Error{fmt::format("{} must be an object", name)};
+  if (object.is_given() && !object.is_object()) status_ = Error{fmt::format("{} must be an object", name)};
 }
 
 std::nullopt_t Fields::refuse(const JsonValue& value, std::string_view wanted) {
-  if (!status_ || !is_given(value)) return std::nullopt;
+  if (!status_ || !value.is_given()) return std::nullopt;
   std::string seen{value.type == JsonValue::Type::word ? value.text : ""};
   if (seen.empty()) append_compact(seen, value);
   status_ = Error{fmt::format("{} must be {}, not {}", value.key, wanted, shortened(seen, 40))};

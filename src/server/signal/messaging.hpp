@@ -4,6 +4,7 @@
 // would add milliseconds to the start of every command.
 
 #include <array>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>

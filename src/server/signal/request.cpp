@@ -89,7 +89,7 @@ Result<std::string> Request::outline_of(std::string_view text) {
 
 Status Request::parse() {
   std::string_view text = message_.empty() ? "" : message_.front().bytes;
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = without_byte_order_mark(text);
   if (!after_spaces(text).starts_with('{')) return Error{"a request is one object, in the first frame"};
   const auto outline = outline_of(text);
   if (!outline) return outline.error();

@@ -38,9 +38,4 @@ class Request {
   std::vector<DecimalText> arrays_;
 };
 
-// Absent and null are the same.
-inline bool is_given(const JsonValue& value) {
-  return value && !(value.type == JsonValue::Type::word && value.text == "null");
-}
-
 }  // namespace warpglass::service

@@ -33,7 +33,7 @@ std::string size_of(const NumberArray& array) {
 }  // namespace
 
 bool RequestArray::is_in(const JsonValue& object, std::string_view name) {
-  return is_given(object[fmt::format("{}_real", name)]) || object[name].is_object();
+  return object[fmt::format("{}_real", name)].is_given() || object[name].is_object();
 }
 
 Result<RequestArray> RequestArray::read(const Request& request, const JsonValue& object, std::string_view name) {
@@ -42,11 +42,11 @@ Result<RequestArray> RequestArray::read(const Request& request, const JsonValue&
   if (!is_in(object, name))
     return Error{fmt::format("{} is missing", name),
                  fmt::format("give {}, or describe a frame under {}", real_name, name)};
-  if (!is_given(object[real_name])) return of_frame(request, object[name], name);
+  if (!object[real_name].is_given()) return of_frame(request, object[name], name);
 
   auto real = read_decimals(request, object[real_name], real_name);
   if (!real) return real.error();
-  if (!is_given(object[imag_name])) return RequestArray{std::move(*real)};
+  if (!object[imag_name].is_given()) return RequestArray{std::move(*real)};
   const auto imag = read_decimals(request, object[imag_name], imag_name);
   if (!imag) return imag.error();
   if (real->rows != imag->rows || real->columns != imag->columns) {
