@@ -30,7 +30,8 @@ function(warpglass_node_tests prefix)
   foreach(path ${tests})
     get_filename_component(name ${path} NAME_WE)
     add_test(NAME ${prefix}.${name} COMMAND ${NODE_EXECUTABLE} ${path})
-    set_tests_properties(${prefix}.${name} PROPERTIES ENVIRONMENT WARPGLASS_BUILD=${PROJECT_BINARY_DIR})
+    set_tests_properties(${prefix}.${name} PROPERTIES ENVIRONMENT
+      "WARPGLASS_BUILD=${PROJECT_BINARY_DIR};WARPGLASS_SANITIZER_RUNTIME=${WARPGLASS_SANITIZER_RUNTIME}")
   endforeach()
 endfunction()
 

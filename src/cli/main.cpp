@@ -8,6 +8,7 @@
 #include "cli/reference.hpp"
 #include "cli/terminal.hpp"
 #include "engine/profile/recorder_main.hpp"
+#include "sensors/counters/share_protocol.hpp"
 
 namespace warpglass::cli {
 namespace {
@@ -94,6 +95,7 @@ int dispatch(std::vector<std::string> words) {
   const std::string first = words.empty() ? "" : words.front();
   if (first == "--version") return exit_status(show("warpglass " WARPGLASS_VERSION "\n"));
   if (first == profile::kRecorderWord) return profile::record_for_program();
+  if (const Status group = check_group_in_environment(); !group) remark("warning", group.error());
   const CommandGroup signal = signal_commands();
   if (first == signal.name) return dispatch(signal.commands, first + " ", overview(signal), Words{words}.subspan(1));
   const Commands commands = single_commands();

@@ -54,7 +54,7 @@ std::vector<Option> recorder_options(std::optional<std::string>& output, Recorde
 }
 
 std::vector<Option> injection_options(InjectionOptions& target) {
-  return {option("--buffer-size", "SIZE", "Room for events on their way from each process (32MiB)", target.buffer_bytes,
+  return {option("--buffer-size", "SIZE", "Room for the events of each process, and again for its ranges (32MiB)", target.buffer_bytes,
                  size_between(wire::kSmallestRing, wire::kLargestRing)),
           option("--opencl", "METHOD", "How to trace OpenCL: auto, layer, preload or off (auto)", target.opencl,
                  opencl_method)};

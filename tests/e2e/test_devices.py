@@ -60,6 +60,11 @@ class Devices(Case):
         for command in ("devices", "health", "doctor"):
             self.assertIn("not a folder", self.warpglass(command, env={"WARPGLASS_SYSROOT": "nil"}, status=2).stderr)
 
+    def test_warns_of_a_counter_group_that_is_not_there(self):
+        told = self.warpglass("devices", env={"WARPGLASS_COUNTER_GROUP": "no-such-group"}).stderr
+        self.assertIn("WARPGLASS_COUNTER_GROUP is ignored: there is no group 'no-such-group'", told)
+        self.assertEqual(self.warpglass("devices", env={"WARPGLASS_COUNTER_GROUP": "root"}).stderr, "")
+
     def test_a_run_records_an_amd_card(self):
         card = self.root / "sys/class/drm/card0/device"
         write(card / "uevent", "DRIVER=amdgpu\nPCI_ID=1002:7550\nPCI_SLOT_NAME=0000:03:00.0\n")

@@ -9,7 +9,13 @@ import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-TRIALS = {"kills": "killed_recorder", "serve": "serve_soak", "signal": "signal_soak"}
+TRIALS = {
+    "kills": "killed_recorder",
+    "serve": "serve_soak",
+    "signal": "signal_soak",
+    "growth": "growth",
+    "limits": "past_limits",
+}
 PROGRAMS = ["bin/warpglass", "lib/warpglass", "testing/stand_ins", "testing/cuda_program"]
 
 

@@ -22,6 +22,13 @@ const BROWSER = [process.env.WARPGLASS_BROWSER ?? "chromium", "chromium-browser"
   .flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((folder) => resolve(folder, name)))
   .find(existsSync);
 
+// As in tests/e2e/harness.py: programs that we did not build need the runtime, and their leaks are not ours.
+const SANITIZER_ENVIRONMENT = process.env.WARPGLASS_SANITIZER_RUNTIME && {
+  ASAN_OPTIONS: `${process.env.ASAN_OPTIONS}:detect_leaks=0:include_if_exists=${ROOT}/tests/sanitizers/%b.options`,
+  UBSAN_OPTIONS: process.env.UBSAN_OPTIONS,
+  LD_PRELOAD: `${process.env.WARPGLASS_SANITIZER_RUNTIME} libstdc++.so.6`,
+};
+
 // Options for `test`.
 export const needsBrowser = { skip: BROWSER ? false : "there is no Chromium in PATH" };
 export const needsData = {
@@ -59,6 +66,7 @@ class Bench {
     this.environment = {
       PATH: process.env.PATH,
       HOME: process.env.HOME,
+      ...SANITIZER_ENVIRONMENT,
       LD_LIBRARY_PATH: join(BUILD, "testing/stand_ins"),
       STAND_IN_GPUS: String(gpus),
       WARPGLASS_NAMESPACE: basename(this.folder),

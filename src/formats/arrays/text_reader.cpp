@@ -12,6 +12,8 @@ namespace warpglass::formats {
 namespace {
 
 constexpr std::size_t kLinesToChooseSeparator = 20;
+// Any cell may turn out to be complex.
+constexpr std::size_t kMostTextCells = kMostArrayFloats / 2;
 
 std::optional<double> take_real(std::string_view& text) {
   if (text.starts_with('+')) text.remove_prefix(1);
@@ -91,6 +93,8 @@ class TextArrayBuilder {
     if (cells.size() != array_.columns)
       return Error{
           fmt::format("row {} has {} numbers, but the first has {}", array_.rows + 1, cells.size(), array_.columns)};
+    if (array_.floats.size() / 2 + cells.size() > kMostTextCells)
+      return Error{fmt::format("it holds more than the limit of {} cells of text", kMostTextCells), "save it as .npy"};
     for (std::size_t column = 0; column < cells.size(); ++column) {
       const auto cell = number_in_cell(cells[column]);
       if (!cell) {
@@ -109,7 +113,7 @@ class TextArrayBuilder {
       }
     }
     ++array_.rows;
-    return array_.floats.size() > kMostArrayFloats ? Status{array_too_large()} : Status{};
+    return {};
   }
 
   Result<NumberArray> finish() {

@@ -33,6 +33,13 @@ std::optional<gid_t> group_from_environment() {
   return group ? std::optional{*group} : std::nullopt;
 }
 
+Status check_group_in_environment() {
+  const auto name = environment_variable(kCounterGroupVariable);
+  if (!name) return {};
+  const auto group = group_named(*name);
+  return group ? Status{} : group.error().while_doing(std::string{kCounterGroupVariable} + " is ignored");
+}
+
 namespace share {
 namespace {
 

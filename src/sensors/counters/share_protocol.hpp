@@ -17,6 +17,8 @@ inline constexpr const char* kCounterGroupVariable = "WARPGLASS_COUNTER_GROUP";
 // By name or by number.
 Result<gid_t> group_named(std::string_view name);
 std::optional<gid_t> group_from_environment();
+// Why that is empty though the variable is set.
+Status check_group_in_environment();
 
 namespace share {
 
