@@ -1,6 +1,7 @@
 // What the recorder takes from a ring. A line is a record: "TYPE CLOCK WORD... |TEXT", where a word is 64 bits, or
 // two halves as "LOW:HIGH", and "\0" in the text is a NUL. A text of "|=" and words is those words' bytes. A TYPE of
-// "cupti" is an activity record for the tracer to turn into ours. "poke AT WORD" writes over the ring.
+// "cupti" is an activity record for the tracer to turn into ours. "poke AT WORD" writes over the ring. After
+// "lane N", records and pokes go to that lane, and the lanes up to it are said to be in use.
 
 #include "base/numbers.hpp"
 #include "capture/traced_process.hpp"
@@ -40,18 +41,19 @@ struct Ring {
   wire::RingMemory memory = test::must(wire::RingMemory::create(wire::kSmallestRing));
   FileDescriptor file = memory.take_file();
   wire::RingReader reader{another_mapping()};
+  wire::RingSpace space = memory.ring();
 
   wire::RingMemory another_mapping() const { return test::must(wire::RingMemory::attach(file)); }
 
   void append(wire::Header header, const std::string& record, const std::string& text) const {
     const std::size_t size = rounded_up(sizeof header + record.size() + text.size(), sizeof header);
-    const std::uint64_t position = memory.state().ring.written;
-    if (position + size > wire::kSmallestRing) return;
+    const std::uint64_t position = space.cursors->written;
+    if (position + size > space.capacity) return;
     header.text_size = static_cast<std::uint16_t>(text.size());
     header.size = static_cast<std::uint32_t>(size);
-    std::memcpy(memory.at(position), &header, sizeof header);
-    (record + text).copy(memory.at(position) + sizeof header, std::string::npos);
-    memory.state().ring.written += size;
+    std::memcpy(space.at(position), &header, sizeof header);
+    (record + text).copy(space.at(position) + sizeof header, std::string::npos);
+    space.cursors->written += size;
   }
 };
 
@@ -91,8 +93,12 @@ void write_records(std::string_view lines, Ring& plain, Ring& decoded) {
     const std::string text = text_of_record(spelled_text);
     if (type == "cupti") {
       decode_activity(decoder, producer, bytes_of_words(words), text);
+    } else if (type == "lane") {
+      const auto lane = static_cast<std::uint32_t>(take_number(words));
+      plain.memory.state().lanes_in_use = lane + 1;
+      plain.space = plain.memory.lane(lane % wire::kLanes);
     } else if (type == "poke") {
-      char* const place = plain.memory.at(static_cast<std::uint64_t>(take_number(words)) * 8);
+      char* const place = plain.space.at(static_cast<std::uint64_t>(take_number(words)) * 8);
       bytes_of_words(words).copy(place, 8);
     } else {
       const wire::Header header{static_cast<wire::Type>(take_number(type)),
