@@ -1,5 +1,7 @@
 #include "chart/layout/label.hpp"
 
+#include <fmt/format.h>  // defines vformat_to, which clang and GCC mangle differently
+
 #include <charconv>
 #include <cmath>
 
