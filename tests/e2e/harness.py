@@ -21,7 +21,7 @@ SYSTEM_PYTHON = "/usr/bin/python3"
 # The Python that `./dev test` installs, with SciPy, PyTorch and the other peers.
 PYTHON = Path(os.environ.get("WARPGLASS_PYTHON", Path.home() / ".cache/warpglass-dev/python/bin/python"))
 PATIENCE = 120
-INHERITED = ("PATH", "HOME", "UBSAN_OPTIONS", "TSAN_OPTIONS")
+INHERITED = ("PATH", "HOME", "LSAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")
 SANITIZER_RUNTIME = os.environ.get("WARPGLASS_SANITIZER_RUNTIME")
 
 needs_data = unittest.skipUnless((DATA / "recordings").is_dir(), "the large test data is not here; see CONTRIBUTING.md")

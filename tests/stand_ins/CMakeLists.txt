@@ -1,3 +1,7 @@
+if(WARPGLASS_SANITIZE) # These play C libraries, whose functions carry no C++ type to check a call against.
+  add_compile_options(-fno-sanitize=function)
+endif()
+
 add_library(stand_in_machine STATIC machine.cpp recorded_table.cpp)
 target_include_directories(stand_in_machine PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(stand_in_machine PUBLIC warpglass_base)

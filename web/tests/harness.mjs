@@ -25,6 +25,7 @@ const BROWSER = [process.env.WARPGLASS_BROWSER ?? "chromium", "chromium-browser"
 // As in tests/e2e/harness.py: programs that we did not build need the runtime, and their leaks are not ours.
 const SANITIZER_ENVIRONMENT = process.env.WARPGLASS_SANITIZER_RUNTIME && {
   ASAN_OPTIONS: `${process.env.ASAN_OPTIONS}:detect_leaks=0:include_if_exists=${ROOT}/tests/sanitizers/%b.options`,
+  LSAN_OPTIONS: process.env.LSAN_OPTIONS,
   UBSAN_OPTIONS: process.env.UBSAN_OPTIONS,
   LD_PRELOAD: `${process.env.WARPGLASS_SANITIZER_RUNTIME} libstdc++.so.6`,
 };
