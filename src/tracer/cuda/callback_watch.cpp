@@ -34,6 +34,15 @@ struct Search {
   const void* const* found = nullptr;
 };
 
+// It reads across the library's variables and the gaps between them, which a sanitizer would take for an overrun.
+[[gnu::no_sanitize_address]] const void* const* place_of(const void* value, const void* const* first,
+                                                         const void* const* last) {
+  for (; first != last; ++first) {
+    if (*first == value) return first;
+  }
+  return nullptr;
+}
+
 int search_library(dl_phdr_info* library, std::size_t, void* argument) {
   Search& search = *static_cast<Search*>(argument);
   const std::span segments{library->dlpi_phdr, library->dlpi_phnum};
@@ -46,7 +55,7 @@ int search_library(dl_phdr_info* library, std::size_t, void* argument) {
     const std::uintptr_t start = library->dlpi_addr + segment.p_vaddr;
     const auto* first = reinterpret_cast<const void* const*>(rounded_up(start, sizeof(void*)));
     const auto* last = reinterpret_cast<const void* const*>((start + segment.p_memsz) / sizeof(void*) * sizeof(void*));
-    if (const auto* place = std::find(first, last, search.value); place != last) search.found = place;
+    if (const auto* place = place_of(search.value, first, last)) search.found = place;
   }
   return 1;
 }
