@@ -64,3 +64,7 @@ class Bundle:
 
 def counts_in(report: Json) -> tuple[int, int]:
     return sum(each["kernels"] for each in report["devices"]), sum(each["copies"] for each in report["devices"])
+
+
+def losses_in(report: Json) -> list[str]:
+    return [key for key in ("dropped_events", "untimed_events", "truncated", "untraced") if report["loss"][key]]

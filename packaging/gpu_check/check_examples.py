@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from bundle import Bundle, counts_in
+from bundle import Bundle, counts_in, losses_in
 from table import Row
 
 PLANTS = [
@@ -32,8 +32,7 @@ def check(bundle: Bundle) -> Iterator[Row]:
     yield Row("NVTX ranges", str(steps), "300 made", "equal", steps == 300)
     counters = next(source for source in report["sources"] if source["kind"] == "counters")
     yield Row("counters", f"{counters['method']} ({counters['why'] or 'the best there is'})")
-    lost = {key: report["loss"][key] for key in ("dropped_events", "untimed_events", "truncated", "untraced")}
-    yield Row("lost", str([key for key, value in lost.items() if value]), "", "nothing", not any(lost.values()))
+    yield Row("lost", str(losses_in(report)), "", "nothing", not losses_in(report))
 
     for plant in PLANTS:
         _, report = bundle.record(

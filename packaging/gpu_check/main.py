@@ -16,6 +16,8 @@ ALLOWED_SECONDS = 460
 SECONDS_FOR_ONE = 100
 FIRST = ("examples", "sensors", "pytorch")
 LAST = "overhead"
+# It takes minutes of its own.
+ONLY_BY_NAME = "libraries"
 
 
 def has_gpu() -> bool:
@@ -40,7 +42,7 @@ def main(wanted: list[str]) -> int:
     # OUT keeps the recordings.
     scratch = Path(os.environ.get("OUT") or tempfile.mkdtemp(prefix="gpu-check-"))
     rows: list[Row] = []
-    for name in wanted or names:
+    for name in wanted or [name for name in names if name != ONLY_BY_NAME]:
         first = len(rows)
         own_deadline = deadline if name == LAST or wanted else min(deadline, time.monotonic() + SECONDS_FOR_ONE)
         bundle = Bundle(here.parents[1], scratch, own_deadline)

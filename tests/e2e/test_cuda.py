@@ -3,8 +3,21 @@
 import json
 import signal
 import subprocess
+import unittest
 
-from harness import BUILD, DATA, TRACER, UPLOAD_RECORDING, Case, cuda, named, needs_data, problems, total
+from harness import (
+    BUILD,
+    DATA,
+    SANITIZER_RUNTIME,
+    TRACER,
+    UPLOAD_RECORDING,
+    Case,
+    cuda,
+    named,
+    needs_data,
+    problems,
+    total,
+)
 
 
 class Tracing(Case):
@@ -76,6 +89,7 @@ class Tracing(Case):
             [("step", 0, 3), ("forward", 1, 3), ("loader:déjà vu", 1, 3), ("never closed", 0, 1)],
         )
 
+    @unittest.skipIf(SANITIZER_RUNTIME, "this build links a sanitizer")
     def test_the_tracer_needs_only_glibc_and_shows_only_its_entry_points(self):
         dynamic = subprocess.check_output(["readelf", "-d", TRACER], text=True)
         needed = [line.split("[")[1].split(".")[0] for line in dynamic.splitlines() if "(NEEDED)" in line]

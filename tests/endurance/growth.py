@@ -27,7 +27,8 @@ class Growth(CappedCase):
 
     def judge(self, title, usual, large):
         time, memory = large.cpu_seconds / usual.cpu_seconds, large.peak_mb / usual.peak_mb
-        print(f"{title:28}time x{time:<5.1f} to {large.cpu_seconds:5.1f} s, memory x{memory:.1f} to {large.peak_mb:.0f} MB")
+        reached = f"to {large.cpu_seconds:.1f} s and {large.peak_mb:.0f} MB"
+        print(f"{title:28}time x{time:<6.1f}memory x{memory:<6.1f}{reached}")
         self.assertLess(time, MOST_TIME)
         self.assertLess(memory, MOST_MEMORY)
 
