@@ -34,9 +34,7 @@ warpglass_device public_device(const DeviceSnapshot& device, const DeviceHealth&
     return warpglass_health_finding{arena.text(finding.cause), arena.text(name_of(finding.status)),
                                     arena.text(finding.summary), arena.text(finding.action)};
   };
-  std::string text;
-  JsonWriter json{text};
-  json.object([&] { write_device_fields(json, device, health, time); });
+  const std::string text = json_object([&](JsonWriter& json) { write_device_fields(json, device, health, time); });
   return {.index = static_cast<std::int32_t>(identity.index),
           .uuid = arena.text(identity.uuid),
           .name = arena.text(identity.name),

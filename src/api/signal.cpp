@@ -180,11 +180,7 @@ warpglass_status warpglass_signal_scan(const warpglass_samples* samples, const w
       return Error{"the scan runs only on the CPU", "choose auto or cpu"};
     scan::Options wanted{.threads = input.execution.threads};
     wanted.most_bursts = api::unless_zero(api::options_from(options).max_bursts).value_or(wanted.most_bursts);
-    const scan::Input source{
-        .count = static_cast<std::int64_t>(input.samples.count()),
-        .is_real = !input.samples.format().is_complex,
-        .read = [&](std::int64_t first, std::span<dsp::Complex> into) { return input.samples.read(first, into); }};
-    const auto result = scan::scan(source, wanted);
+    const auto result = scan::scan(scan::input_of(input.samples), wanted);
     if (!result) return result.error();
     auto made = std::make_unique<api::Made<warpglass_scan>>();
     made->bursts = made->arena.list(result->bursts, [&](const scan::Burst& burst) {

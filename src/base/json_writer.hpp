@@ -86,4 +86,22 @@ class JsonWriter {
   bool break_wanted_ = false;
 };
 
+// One object, of the members that `write` gives the writer.
+template <class Write>
+std::string json_object(const Write& write, JsonWriter::Layout layout = JsonWriter::Layout::compact) {
+  std::string text;
+  JsonWriter json{text, layout};
+  json.object([&] { write(json); });
+  return text;
+}
+
+// One whose first member is "type", as in each of our WebSocket protocols.
+template <class Write>
+std::string json_of_type(std::string_view type, const Write& write) {
+  return json_object([&](JsonWriter& json) {
+    json.field("type", type);
+    write(json);
+  });
+}
+
 }  // namespace warpglass

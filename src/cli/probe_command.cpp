@@ -169,16 +169,16 @@ class ProbeCommand final : public Command {
 
   static std::string as_json(const std::vector<DeviceResult>& results, const probe::Survey& survey,
                              const std::optional<std::string>& folder) {
-    std::string text;
-    JsonWriter json{text, JsonWriter::Layout::indented};
-    json.object([&] {
-      json.objects("devices", results, [&](const DeviceResult& result) { write_device(json, result); });
-      json.array("notes", [&] {
-        for (const Error& missing : survey.missing) json.value(missing.message);
-      });
-      json.field("saved_in", folder);
-    });
-    return text + "\n";
+    return json_object(
+               [&](JsonWriter& json) {
+                 json.objects("devices", results, [&](const DeviceResult& result) { write_device(json, result); });
+                 json.array("notes", [&] {
+                   for (const Error& missing : survey.missing) json.value(missing.message);
+                 });
+                 json.field("saved_in", folder);
+               },
+               JsonWriter::Layout::indented) +
+           "\n";
   }
 
   std::vector<std::string> choices_;

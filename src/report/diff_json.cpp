@@ -64,30 +64,33 @@ void write_outcome(JsonWriter& json, const Comparison& comparison) {
 }  // namespace
 
 std::string diff_json_report(const Comparison& comparison) {
-  std::string text;
-  JsonWriter json{text, JsonWriter::Layout::indented};
-  json.object([&] {
-    write_side(json, "a", comparison.a);
-    write_side(json, "b", comparison.b);
-    write_outcome(json, comparison);
-    json.objects("parts", comparison.parts, [&](const SpendingChange& change) { write_change(json, "name", change); });
-    json.objects("idle", comparison.idle, [&](const SpendingChange& change) { write_change(json, "cause", change); });
-    const auto kernels = std::span{comparison.kernels}.first(std::min(comparison.kernels.size(), kMostKernels));
-    json.objects("kernels", kernels, [&](const SpendingChange& change) {
-      write_change(json, "name", change);
-      json.field("a_count", change.a.count);
-      json.field("b_count", change.b.count);
-    });
-    json.object("findings", [&] {
-      write_findings(json, "new", comparison, false, true);
-      write_findings(json, "gone", comparison, true, false);
-      write_findings(json, "both", comparison, true, true);
-    });
-    json.array("notes", [&] {
-      for (const std::string& note : comparison.notes) json.value(note);
-    });
-  });
-  return text + '\n';
+  return json_object(
+             [&](JsonWriter& json) {
+               write_side(json, "a", comparison.a);
+               write_side(json, "b", comparison.b);
+               write_outcome(json, comparison);
+               json.objects("parts", comparison.parts,
+                            [&](const SpendingChange& change) { write_change(json, "name", change); });
+               json.objects("idle", comparison.idle,
+                            [&](const SpendingChange& change) { write_change(json, "cause", change); });
+               const auto kernels =
+                   std::span{comparison.kernels}.first(std::min(comparison.kernels.size(), kMostKernels));
+               json.objects("kernels", kernels, [&](const SpendingChange& change) {
+                 write_change(json, "name", change);
+                 json.field("a_count", change.a.count);
+                 json.field("b_count", change.b.count);
+               });
+               json.object("findings", [&] {
+                 write_findings(json, "new", comparison, false, true);
+                 write_findings(json, "gone", comparison, true, false);
+                 write_findings(json, "both", comparison, true, true);
+               });
+               json.array("notes", [&] {
+                 for (const std::string& note : comparison.notes) json.value(note);
+               });
+             },
+             JsonWriter::Layout::indented) +
+         '\n';
 }
 
 }  // namespace warpglass

@@ -38,17 +38,18 @@ void write_loss(JsonWriter& json, const Analysis& analysis) {
 }  // namespace
 
 std::string json_report(const Analysis& analysis) {
-  std::string text;
-  JsonWriter json{text, JsonWriter::Layout::indented};
-  json.object([&] {
-    write_verdict(json, analysis);
-    write_devices(json, analysis);
-    write_kernels(json, analysis.kernels);
-    write_totals(json, analysis.totals);
-    json.objects("processes", analysis.processes, [&](const Process& process) { write_process(json, process); });
-    json.object("loss", [&] { write_loss(json, analysis); });
-  });
-  return text + '\n';
+  return json_object(
+             [&](JsonWriter& json) {
+               write_verdict(json, analysis);
+               write_devices(json, analysis);
+               write_kernels(json, analysis.kernels);
+               write_totals(json, analysis.totals);
+               json.objects("processes", analysis.processes,
+                            [&](const Process& process) { write_process(json, process); });
+               json.object("loss", [&] { write_loss(json, analysis); });
+             },
+             JsonWriter::Layout::indented) +
+         '\n';
 }
 
 }  // namespace warpglass

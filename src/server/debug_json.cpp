@@ -222,15 +222,12 @@ Result<debug::Request> read_debug_request(std::string_view json) {
 }
 
 std::string debug_result_json(const Status& status) {
-  std::string text;
-  JsonWriter json{text};
-  json.object([&] {
+  return json_object([&](JsonWriter& json) {
     json.field("ok", static_cast<bool>(status));
     if (status) return;
     json.field("message", status.error().message);
     json.field("fix", status.error().fix);
   });
-  return text;
 }
 
 std::string debug_state_json(const debug::State& state, Time origin) {

@@ -22,12 +22,7 @@ Result<std::unique_ptr<ChartServer>> start_chart_server(const ChartRequest& requ
                                                         const std::shared_ptr<SharedChart>& chart,
                                                         std::function<void(JsonWriter&)> write) {
   ChartServerOptions options = request.server;
-  options.candles_json = [write = std::move(write)] {
-    std::string text;
-    JsonWriter json{text};
-    json.object([&] { write(json); });
-    return text + "\n";
-  };
+  options.candles_json = [write = std::move(write)] { return json_object(write) + "\n"; };
   auto server = ChartServer::start(options);
   if (!server) return server;
   Status status = (*server)->set("", chart);
@@ -129,13 +124,11 @@ Status save_market(const ChartRequest& request, const market::MarketSource& sour
       remark(fmt::format("Saved {} ({})\n", printable(path), count_of(std::ssize(candles), "candle", "candles")));
   }
   if (!request.json) return {};
-  std::string text;
-  JsonWriter json{text};
-  json.object([&] {
-    json.text_or_null("image", paths.empty() ? "" : paths.front());
-    write_market(json, source, chart);
-  });
-  return print(text + "\n");
+  return print(json_object([&](JsonWriter& json) {
+                 json.text_or_null("image", paths.empty() ? "" : paths.front());
+                 write_market(json, source, chart);
+               }) +
+               "\n");
 }
 
 }  // namespace

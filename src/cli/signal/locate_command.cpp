@@ -31,10 +31,7 @@ std::string location_text(const dsp::Location& location) {
 }
 
 std::string location_json(const dsp::Location& location) {
-  std::string text;
-  JsonWriter json{text};
-  json.object([&] { service::write_location(json, location); });
-  return text + '\n';
+  return json_object([&](JsonWriter& json) { service::write_location(json, location); }) + '\n';
 }
 
 class LocateCommand final : public Command {

@@ -10,12 +10,7 @@
 namespace warpglass::cli {
 namespace {
 
-std::string json_document(const Forms& forms) {
-  std::string text;
-  JsonWriter json{text};
-  json.object([&] { forms.json(json); });
-  return text + '\n';
-}
+std::string json_document(const Forms& forms) { return json_object(forms.json) + '\n'; }
 
 }  // namespace
 

@@ -79,9 +79,7 @@ Result<std::string> metadata_for(const CaptureLayout& layout) {
                  "write .json instead"};
   const std::int64_t header = layout.extents[0].offset;
   const std::int64_t trailing = layout.data.size() - header - info.samples * layout.frame_bytes();
-  std::string text;
-  JsonWriter json{text};
-  json.object([&] {
+  return json_object([&](JsonWriter& json) {
     json.object("global", [&] {
       json.field("core:datatype", info.sample_type.name());
       json.field("core:version", "1.2.0");
@@ -96,7 +94,6 @@ Result<std::string> metadata_for(const CaptureLayout& layout) {
       if (segment.started.ends_with('Z')) json.field("core:datetime", segment.started);
     });
   });
-  return text;
 }
 
 MetadataNode node_of(const NewAnnotation& annotation, std::int64_t index_offset) {

@@ -15,7 +15,7 @@ void write_numbers(JsonWriter& json, std::string_view key, const Items& items, G
 }  // namespace
 
 std::string AnswerWriter::header(Fields fields) const {
-  return json_message("answer", [&](JsonWriter& json) {
+  return json_of_type("answer", [&](JsonWriter& json) {
     json.raw_field("id", id_);
     fields(json);
   });

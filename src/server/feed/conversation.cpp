@@ -23,7 +23,7 @@ Result<Outgoing> written(const Result<Value>& value, Write write) {
 }  // namespace
 
 std::string error_message(std::string_view id, std::string_view code, const Error& error) {
-  return json_message("error", [&](JsonWriter& json) {
+  return json_of_type("error", [&](JsonWriter& json) {
     json.raw_field("id", id);
     json.field("code", code);
     json.field("message", error.message);
@@ -58,7 +58,7 @@ void Conversation::on_message(std::string_view bytes, bool is_binary) {
   const std::string type = request.text("type");
   if (request.fault()) return refuse(id, "bad-message", *request.fault());
   if (type == "ping") {
-    return viewer_->send(json_message("pong", [&](JsonWriter& json) {
+    return viewer_->send(json_of_type("pong", [&](JsonWriter& json) {
       json.raw_field("id", id);
       json.field("now", (feed_.greeting().extent.end - feed_.origin()).count());
     }));
@@ -79,7 +79,7 @@ void Conversation::subscribe(const std::string& id, RequestReader& request) {
   const auto after = request.has("after") ? std::optional{request.integer("after", 0, kLargestId)} : std::nullopt;
   if (request.fault()) return refuse(id, "bad-message", *request.fault());
   feed_.hub_.subscribe(*viewer_, std::move(selection), after);
-  if (request.has("id")) viewer_->send(json_message("answer", [&](JsonWriter& json) { json.raw_field("id", id); }));
+  if (request.has("id")) viewer_->send(json_of_type("answer", [&](JsonWriter& json) { json.raw_field("id", id); }));
 }
 
 void Conversation::command(const std::string& id, RequestReader& request) {
@@ -88,7 +88,7 @@ void Conversation::command(const std::string& id, RequestReader& request) {
   if (request.fault()) return refuse(id, "bad-message", *request.fault());
   if (!feed_.debug_) return refuse(id, "failed", {"nothing here can be controlled"});
   feed_.debug_->command(std::move(json), [id, viewer = viewer_](std::string_view result) {
-    viewer->send(json_message("answer", [&](JsonWriter& answer) {
+    viewer->send(json_of_type("answer", [&](JsonWriter& answer) {
       answer.raw_field("id", id);
       answer.raw_field("result", result);
     }));

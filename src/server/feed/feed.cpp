@@ -40,7 +40,7 @@ Greeting Greeting::of_file(FeedOptions options, const Recording& recording) {
 }
 
 std::string Greeting::message() const {
-  return json_message("hello", [&](JsonWriter& json) {
+  return json_of_type("hello", [&](JsonWriter& json) {
     json.field("version", WARPGLASS_VERSION);
     json.field("session", session);
     json.field("mode", name_of(options.mode));
@@ -107,11 +107,11 @@ std::unique_ptr<net::SocketListener> Feed::admit(std::shared_ptr<net::WebSocket>
 }
 
 void Feed::announce_debug(std::string_view json) {
-  hub_.announce(Topic::debug, json_message("debug", [&](JsonWriter& out) { out.raw_field("event", json); }));
+  hub_.announce(Topic::debug, json_of_type("debug", [&](JsonWriter& out) { out.raw_field("event", json); }));
 }
 
 void Feed::show_health(std::string_view json, const MachineSnapshot& machine) {
-  hub_.announce(Topic::health, json_message("health", [&](JsonWriter& out) { out.raw_field("health", json); }));
+  hub_.announce(Topic::health, json_of_type("health", [&](JsonWriter& out) { out.raw_field("health", json); }));
   const std::lock_guard lock{mutex_};
   faults_.clear();
   for (const DeviceSnapshot& device : machine.devices) {
@@ -139,7 +139,7 @@ void Feed::end(const std::string& recording, Time deadline) {
   changed_.notify_all();
   if (hub_.is_watched()) changed_.wait_for(lock, (deadline - now()) * 3 / 4, [&] { return is_verdict_final_; });
   lock.unlock();
-  hub_.announce(Topic::ended, json_message("ended", [&](JsonWriter& json) {
+  hub_.announce(Topic::ended, json_of_type("ended", [&](JsonWriter& json) {
                   json.object("extent", [&] { write_range(json, extent, origin()); });
                   json.text_or_null("recording", recording);
                 }));

@@ -18,7 +18,7 @@ constexpr int kMostRoundsToRecover = 64;
 constexpr Duration kCoarsePause = 50ms;
 
 FrameWriter rows_frame(const Broadcast& broadcast, const Batch& batch) {
-  const std::string header = json_message("rows", [&](JsonWriter& json) {
+  const std::string header = json_of_type("rows", [&](JsonWriter& json) {
     json.field("sequence", batch.sequence);
     json.field("now", (batch.sent - broadcast.origin).count());
   });
@@ -62,7 +62,7 @@ void Follower::set_pace(bool is_coarse) {
   last_lag_.reset();
   // So that a link that is just too slow does not go back and forth.
   if (is_coarse) rounds_to_recover_ = std::min(2 * rounds_to_recover_, kMostRoundsToRecover);
-  viewer_->send(json_message("pace", [&](JsonWriter& json) { json.field("pace", is_coarse ? "coarse" : "full"); }));
+  viewer_->send(json_of_type("pace", [&](JsonWriter& json) { json.field("pace", is_coarse ? "coarse" : "full"); }));
 }
 
 void Follower::judge_pace(const Backlog& backlog, Time time) {
@@ -77,7 +77,7 @@ void Follower::skip_to(std::int64_t sequence, const Broadcast& broadcast, Time t
   const Time from = broadcast.backlog.earliest_since(next_).value_or(broadcast.origin);
   const Time to = sequence < broadcast.backlog.end() ? broadcast.backlog.at(sequence).sent : time;
   next_ = sequence;
-  viewer_->send(json_message("gap", [&](JsonWriter& json) {
+  viewer_->send(json_of_type("gap", [&](JsonWriter& json) {
     json.field("sequence", sequence - 1);
     write_range(json, {from, to}, broadcast.origin);
   }));

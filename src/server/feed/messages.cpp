@@ -65,23 +65,13 @@ void References::remove_repeats() {
   sort_uniquely(stacks);
 }
 
-std::string json_message(std::string_view type, Fields fields) {
-  std::string text;
-  JsonWriter json{text};
-  json.object([&] {
-    json.field("type", type);
-    fields(json);
-  });
-  return text;
-}
-
 void write_range(JsonWriter& json, TimeRange range, Time origin) {
   json.field("from", (range.start - origin).count());
   json.field("to", (range.end - origin).count());
 }
 
 std::string whole_catalog_message(const Catalog& catalog, Time origin) {
-  return json_message("catalog", [&](JsonWriter& json) {
+  return json_of_type("catalog", [&](JsonWriter& json) {
     for_each_table(catalog, [&]<class Id, class Row>(const char* name, const Table<Id, Row>& table) {
       if constexpr (kIsSentWhole<Row>) {
         std::vector<Id> ids;
@@ -94,7 +84,7 @@ std::string whole_catalog_message(const Catalog& catalog, Time origin) {
 
 std::optional<std::string> catalog_changes_message(Catalog& catalog, Time origin) {
   bool has_any = false;
-  std::string text = json_message("catalog", [&](JsonWriter& json) {
+  std::string text = json_of_type("catalog", [&](JsonWriter& json) {
     for_each_table(catalog, [&]<class Id, class Row>(const char* name, Table<Id, Row>& table) {
       if constexpr (kIsSentWhole<Row>) {
         const std::vector<Id> ids = table.take_changes();
@@ -117,7 +107,7 @@ std::optional<std::string> Acquaintance::introduce(const References& references,
     }
   }
   if (met.names.empty() && met.shapes.empty() && met.stacks.empty()) return std::nullopt;
-  return json_message("catalog", [&](JsonWriter& json) {
+  return json_of_type("catalog", [&](JsonWriter& json) {
     write_table(json, "names", catalog.names, met.names);
     write_table(json, "shapes", catalog.shapes, met.shapes);
     write_table(json, "stacks", catalog.stacks, met.stacks);

@@ -25,7 +25,6 @@ struct Outgoing {
 
 using Fields = FunctionRef<void(JsonWriter&)>;
 
-std::string json_message(std::string_view type, Fields fields);
 // "from" and "to".
 void write_range(JsonWriter& json, TimeRange range, Time origin);
 

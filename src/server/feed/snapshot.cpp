@@ -76,7 +76,7 @@ class SnapshotWriter {
   }
 
   Status add_detail(TimeRange range) {
-    add(json_message("detail", [&](JsonWriter& json) { write_range(json, range, history_.origin); }));
+    add(json_of_type("detail", [&](JsonWriter& json) { write_range(json, range, history_.origin); }));
     // At a nanosecond to the pixel, every row is given as it is.
     const Window window{range, std::max<std::int64_t>(range.length().count(), kMostSnapshotRows)};
     Scene scene;

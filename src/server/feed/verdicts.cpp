@@ -44,7 +44,7 @@ Result<Verdict> make_verdict(const History& history, Finality finality, const st
   }
   const auto analysis = analyse(history.recording(), options);
   if (!analysis) return analysis.error();
-  const std::string message = json_message("verdict", [&](JsonWriter& json) {
+  const std::string message = json_of_type("verdict", [&](JsonWriter& json) {
     json.object("range", [&] { write_range(json, range, history.origin); });
     json.field("is_final", finality == Finality::final);
     json.raw_field("report", json_report(*analysis));

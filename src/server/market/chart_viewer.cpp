@@ -5,19 +5,8 @@
 namespace warpglass {
 namespace {
 
-template <class Fields>
-std::string viewer_message(std::string_view type, const Fields& fields) {
-  std::string text;
-  JsonWriter json{text};
-  json.object([&] {
-    json.field("type", type);
-    fields(json);
-  });
-  return text;
-}
-
 std::string layout_message(const chart::LiveFrame& frame) {
-  return viewer_message("layout", [&](JsonWriter& json) {
+  return json_of_type("layout", [&](JsonWriter& json) {
     json.field("left", frame.geometry.left);
     json.field("width", frame.geometry.width);
     json.field("from", frame.geometry.x.low);
@@ -27,7 +16,7 @@ std::string layout_message(const chart::LiveFrame& frame) {
 }
 
 std::string hello_message(const std::string& title, const Viewpoint& viewpoint) {
-  return viewer_message("hello", [&](JsonWriter& json) {
+  return json_of_type("hello", [&](JsonWriter& json) {
     json.field("title", title);
     json.field("theme", name_of(viewpoint.options.theme));
     json.field("last", viewpoint.view.latest);
@@ -91,7 +80,7 @@ class ChartViewer final : public net::SocketListener {
     const Status changed = renderer_ ? change(bytes) : Status{};
     if (!changed)
       socket_->send(net::text_message(
-          viewer_message("error", [&](JsonWriter& json) { json.field("message", changed.error().message); })));
+          json_of_type("error", [&](JsonWriter& json) { json.field("message", changed.error().message); })));
   }
 
  private:

@@ -15,13 +15,6 @@ constexpr std::size_t kConstellationPoints = 4000;
 constexpr double kNarrowestBand = 1e-7;
 constexpr std::array kPictureNames{"waterfall", "spectrum", "constellation", "wigner", "correlation"};
 
-std::string json_object(FunctionRef<void(JsonWriter&)> members) {
-  std::string text;
-  JsonWriter json{text};
-  json.object([&] { members(json); });
-  return text;
-}
-
 net::Response json_response(std::string body, int status = 200) {
   return {status, {{"content-type", "application/json"}}, std::move(body)};
 }

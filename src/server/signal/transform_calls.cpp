@@ -287,10 +287,7 @@ Status call_scan(Call& call) {
   const auto samples = call.samples();
   if (!samples) return samples.error();
   const formats::Capture* capture = call.input.capture();
-  const auto read = [&](std::int64_t first, std::span<dsp::Complex> into) { return samples->read(first, into); };
-  const scan::Input input =
-      capture ? scan_input_of(*capture, call.input.range())
-              : scan::Input{0, static_cast<std::int64_t>(samples->count()), !samples->format().is_complex, read};
+  const scan::Input input = capture ? scan_input_of(*capture, call.input.range()) : scan::input_of(*samples);
   const auto result = scan::scan(input, options);
   if (!result) return result.error();
   scan::Scale scale = capture ? scale_of(*capture) : scan::Scale{};

@@ -133,12 +133,10 @@ Result<std::vector<Burst>> scan_block(const Input& input, const Part& block, Iq&
 
 }  // namespace
 
-Input input_of(std::span<const std::complex<float>> samples, bool is_real) {
-  return {
-      .count = std::ssize(samples), .is_real = is_real, .read = [samples](std::int64_t first, std::span<Complex> into) {
-        std::copy_n(samples.begin() + first, into.size(), into.begin());
-        return Status{};
-      }};
+Input input_of(const dsp::Samples& samples) {
+  return {.count = static_cast<std::int64_t>(samples.count()),
+          .is_real = !samples.format().is_complex,
+          .read = [samples](std::int64_t first, std::span<Complex> into) { return samples.read(first, into); }};
 }
 
 Result<Scan> scan(const Input& input, const Options& options) {

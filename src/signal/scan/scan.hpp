@@ -11,6 +11,7 @@
 
 #include "base/enum_names.hpp"
 #include "base/result.hpp"
+#include "signal/samples.hpp"
 
 namespace warpglass::scan {
 
@@ -28,8 +29,8 @@ struct Input {
   std::vector<std::int64_t> breaks;  // samples at which the receiver was retuned or lost data; no burst spans one
 };
 
-// The samples must outlive the input.
-Input input_of(std::span<const std::complex<float>> samples, bool is_real = false);
+// What the samples refer to must outlive the input.
+Input input_of(const dsp::Samples& samples);
 
 // Frequencies and rates are per sample, and relative to the receiver's tuning.
 struct Burst {
