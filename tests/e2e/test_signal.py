@@ -167,6 +167,15 @@ class Scan(SignalCase):
         self.assertEqual(burst["modulation"], "fm")
         self.assertAlmostEqual(burst["start"], 10_000, delta=100)
 
+    def test_a_wander_is_neither_a_carrier_nor_psk_and_real_ones_at_0_hz_are_found(self):
+        for seed in (20002, 20037, 20053, 20121):
+            self.assertEqual(self.bursts(flicker(seed)), [], seed)
+        random = np.random.default_rng(8)
+        samples = noise(random, 60_000)
+        samples[5000:9000] += 3
+        samples[20_000:52_000] += 4 * linear("bpsk", random, 4100, 8).samples[:32_000]
+        self.assertEqual([burst["modulation"] for burst in self.bursts(samples)], ["cw", "bpsk"])
+
     def test_packets_of_pulses_a_sample_long_are_each_a_burst(self):
         random = np.random.default_rng(7)
         samples = noise(random, 60_000)

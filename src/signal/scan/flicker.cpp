@@ -16,6 +16,9 @@ constexpr double kFastCycles = 1024;
 // From each group to the next, 1/f falls by 8.
 constexpr double kLeastFall = 2;
 constexpr double kMostOctaveGain = 6;
+// Of the power at 0 Hz: that around a find over white noise's, and that within it over that around it.
+constexpr double kLeastWander = 8;
+constexpr double kMostSwell = 30;
 
 // Under Hann's window and less the mean, with each frequency and its negative together.
 class FoldedSpectrum {
@@ -50,10 +53,9 @@ class FoldedSpectrum {
   Wave bins_;
 };
 
-}  // namespace
-
-bool is_flicker(IqView samples, const Band& band, double noise) {
-  if (std::abs(band.center()) > band.width() || length_of(samples) < 2 * kMiddleCycles) return false;
+// Flicker's power only falls with frequency, and no octave of it has much more than the lowest.
+bool falls_like_flicker(IqView samples, const Band& band, double noise) {
+  if (length_of(samples) < 2 * kMiddleCycles) return false;
   samples = middle_of(samples, kMostFlickerSamples);
   const FoldedSpectrum spectrum{samples};
   const double slow = spectrum.median(0, kSlowCycles);
@@ -70,6 +72,33 @@ bool is_flicker(IqView samples, const Band& band, double noise) {
     if ((mean(spectrum.between(cycles, 2 * cycles)) - noise) * 1.5 * cycles > kMostOctaveGain * level) return false;
   }
   return true;
+}
+
+// A short piece of a slow wander is steady, but the wander goes on around it.
+bool is_swell_of_wander(const Find& find, IqView block) {
+  const std::size_t window = std::max<std::size_t>(find.stretch.size() / 4, 1);
+  if (block.size() < find.stretch.size() + 4 * window) return false;
+  Wave slow = powers(moving_mean(block, window));
+  const double within = mean(WaveView{slow}.subspan(find.stretch.first, find.stretch.size()));
+  slow.erase(slow.begin() + static_cast<std::ptrdiff_t>(find.stretch.first),
+             slow.begin() + static_cast<std::ptrdiff_t>(find.stretch.end));
+  const double around = quantile(std::move(slow), 0.5);
+  return around * static_cast<double>(window) > kLeastWander * find.noise && within < kMostSwell * around &&
+         2 * within > find.power;
+}
+
+}  // namespace
+
+bool is_flicker(const Find& find, IqView block) {
+  const Band band = find.band.nearest_to({});
+  if (std::abs(band.center()) > band.width()) return false;
+  const IqView samples = find.stretch.of(block);
+  if (!find.verdict.symbol_rate)
+    return falls_like_flicker(samples, band, find.noise) ||
+           (find.is(Modulation::cw) && is_swell_of_wander(find, block));
+  // The spectrum of a few symbols falls too, but that of many is flat over the lowest cycles.
+  const bool has_many_symbols = *find.verdict.symbol_rate * length_of(samples) > 4 * kMiddleCycles;
+  return is_psk_or_qam(find.verdict.modulation) && has_many_symbols && falls_like_flicker(samples, band, find.noise);
 }
 
 }  // namespace warpglass::scan

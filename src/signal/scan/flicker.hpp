@@ -1,12 +1,11 @@
 #pragma once
 
-#include "signal/scan/bands.hpp"
+#include "signal/scan/measure.hpp"
 
 namespace warpglass::scan {
 
-// Whether a band about 0 Hz holds nothing but a receiver's flicker noise or drift. Those swell and fade like bursts,
-// and can look like a carrier, but their power only falls with frequency, and no octave of them has much more than the
-// lowest.
-bool is_flicker(IqView samples, const Band& band, double noise);
+// Whether a find about 0 Hz is only a receiver's flicker noise or drift. Those swell and fade like bursts, and can look
+// like a carrier, or like PSK that keeps sending one symbol.
+bool is_flicker(const Find& find, IqView block);
 
 }  // namespace warpglass::scan

@@ -212,10 +212,7 @@ std::vector<Find> search_block(std::span<Complex> samples, bool is_real) {
   // An FM receiver's hiss is not Gaussian, so in audio only a class or a clock shows a signal.
   std::erase_if(finds,
                 [&](const Find& find) { return is_real && find.is(Modulation::unknown) && !find.verdict.symbol_rate; });
-  std::erase_if(finds, [&](const Find& find) {
-    return !find.verdict.symbol_rate &&
-           is_flicker(find.stretch.of(block.samples), find.band.nearest_to({}), find.noise);
-  });
+  std::erase_if(finds, [&](const Find& find) { return is_flicker(find, block.samples); });
   return reconciled(std::move(finds));
 }
 
