@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cmath>
 #include <cstdlib>
 #include <random>
@@ -17,18 +16,7 @@
 #include "chart/batch.hpp"
 #include "chart/live_renderer.hpp"
 #include "chart/resident_series.hpp"
-
-namespace {
-std::atomic<std::int64_t> allocations;
-}
-
-[[gnu::noinline]] void* operator new(std::size_t bytes) {
-  allocations.fetch_add(1, std::memory_order_relaxed);
-  if (void* memory = std::malloc(std::max<std::size_t>(bytes, 1))) return memory;
-  throw std::bad_alloc{};
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
+#include "support/allocation_count.hpp"
 
 namespace warpglass::chart {
 namespace {
@@ -152,9 +140,9 @@ void time_candles(JsonWriter& json) {
   };
   json.field("loop_ms", Timings{3000, {}, frame(Format::webp)}.median());
   time_by_sharing(json, frame(Format::webp));
-  const std::int64_t before = allocations;
+  const std::int64_t before = test::allocations;
   for (int index = 0; index < 1000; ++index) frame(Format::webp)(index);
-  json.field("allocations", allocations - before);
+  json.field("allocations", test::allocations - before);
   const Timings paced{300, kFramePeriod, frame(Format::webp)};
   json.field("paced_ms", paced.median());
   json.field("paced_p99_ms", paced.p99());

@@ -1,4 +1,3 @@
-#include <atomic>
 #include <future>
 
 #include "chart/batch.hpp"
@@ -6,19 +5,8 @@
 #include "chart/live_renderer.hpp"
 #include "chart/resident_series.hpp"
 #include "chart/samples_test.hpp"
+#include "support/allocation_count.hpp"
 #include "support/gpu.hpp"
-
-namespace {
-std::atomic<std::int64_t> allocations;
-}
-
-void* operator new(std::size_t bytes) {
-  ++allocations;
-  if (void* memory = std::malloc(std::max<std::size_t>(bytes, 1))) return memory;
-  throw std::bad_alloc{};
-}
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
 
 namespace warpglass::chart {
 namespace {
@@ -27,17 +15,17 @@ TEST(Renderer, ASteadyFrameAllocatesNothing) {
   Samples samples;
   for (const Chart& chart : samples.charts()) {
     for (const Format format : {Format::webp, Format::png}) {
-      const std::int64_t at_start = allocations;
+      const std::int64_t at_start = test::allocations;
       Renderer renderer;
       must(renderer.render(chart, {.format = format}));
-      const std::int64_t before = allocations;
+      const std::int64_t before = test::allocations;
       ASSERT_GT(before, at_start);
       for (int frame = 0; frame < 20; ++frame) {
         samples.candles.back().close += frame % 2 == 0 ? 0.37 : -0.39;
         samples.noise.back() = frame;
         must(renderer.render(chart, {.format = format}));
       }
-      EXPECT_EQ(allocations - before, 0) << chart.title;
+      EXPECT_EQ(test::allocations - before, 0) << chart.title;
     }
   }
 }
@@ -139,11 +127,11 @@ TEST(LiveRenderer, ASteadyFrameAllocatesNothing) {
   must(live->set_candles(candles));
   std::int64_t before = 0;
   for (int frame = 0; frame < 40; ++frame) {
-    if (frame == 5) before = allocations;
+    if (frame == 5) before = test::allocations;
     must(live->update_price(candles.back().low + frame * 0.01));
     live->flush();
   }
-  EXPECT_EQ(allocations - before, 0);
+  EXPECT_EQ(test::allocations - before, 0);
   EXPECT_GT(live->statistics().frames, 35);
 }
 

@@ -54,8 +54,8 @@ std::vector<Option> recorder_options(std::optional<std::string>& output, Recorde
 }
 
 std::vector<Option> injection_options(InjectionOptions& target) {
-  return {option("--buffer-size", "SIZE", "Room for the events of each process, and again for its ranges (32MiB)", target.buffer_bytes,
-                 size_between(wire::kSmallestRing, wire::kLargestRing)),
+  return {option("--buffer-size", "SIZE", "Room for the events of each process, and again for its ranges (32MiB)",
+                 target.buffer_bytes, size_between(wire::kSmallestRing, wire::kLargestRing)),
           option("--opencl", "METHOD", "How to trace OpenCL: auto, layer, preload or off (auto)", target.opencl,
                  opencl_method)};
 }

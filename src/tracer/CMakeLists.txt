@@ -6,6 +6,9 @@ warpglass_library(tracer_parts
 target_compile_definitions(warpglass_tracer_parts PUBLIC
   CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_0_APIS CL_USE_DEPRECATED_OPENCL_1_1_APIS
   CL_USE_DEPRECATED_OPENCL_1_2_APIS CL_USE_DEPRECATED_OPENCL_2_0_APIS CL_USE_DEPRECATED_OPENCL_2_2_APIS)
+if(WARPGLASS_SANITIZE STREQUAL "thread")
+  target_compile_options(warpglass_tracer_parts PUBLIC -include ${PROJECT_SOURCE_DIR}/tests/sanitizers/visible_timed_locks.hpp)
+endif()
 
 # One library serves as CUDA injection, NVTX injection, OpenCL layer, OpenCL preload and the way of libwarpglass's
 # marks, so a process has one producer. It needs only glibc.

@@ -23,7 +23,10 @@ PYTHON = Path(os.environ.get("WARPGLASS_PYTHON", Path.home() / ".cache/warpglass
 PATIENCE = 120
 INHERITED = ("PATH", "HOME", "LSAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")
 SANITIZER_RUNTIME = os.environ.get("WARPGLASS_SANITIZER_RUNTIME")
+HAS_THREAD_SANITIZER = "TSAN_OPTIONS" in os.environ
+FOREIGN_PROGRAM = "a program that we did not build cannot load a library that has ThreadSanitizer"
 
+needs_loadable_libraries = unittest.skipIf(HAS_THREAD_SANITIZER, FOREIGN_PROGRAM)
 needs_data = unittest.skipUnless((DATA / "recordings").is_dir(), "the large test data is not here; see CONTRIBUTING.md")
 needs_kernels = unittest.skipUnless(EMULATED_GPU.is_dir(), "this build has no kernels: it found no CUDA toolkit")
 
@@ -96,6 +99,8 @@ class Case(unittest.TestCase):
 
     def finish(self, process, status=0, text=None):
         out, err = process.communicate(text, timeout=PATIENCE)
+        if "undefined symbol: __tsan" in (err or ""):
+            self.skipTest(FOREIGN_PROGRAM)
         self.assertEqual(process.returncode, status, err)
         return subprocess.CompletedProcess(process.args, status, out, err)
 

@@ -4,7 +4,7 @@ import os
 import re
 import signal
 
-from harness import OPENCL_PIPELINE, SYSTEM_PYTHON, WARPGLASS, Case, cuda, problems, total
+from harness import OPENCL_PIPELINE, SYSTEM_PYTHON, WARPGLASS, Case, cuda, needs_loadable_libraries, problems, total
 from serving import ServeCase
 from test_training import rows_of
 from viewer import Viewer
@@ -38,6 +38,7 @@ class NoPage(Case):
         self.assertGreater(total(report, "unknown_us"), 0)
         self.assertNotIn("Scaled to the whole", told)
 
+    @needs_loadable_libraries
     def test_a_line_is_found_in_an_unchanged_stack_and_a_missing_value_is_named(self):
         (self.folder / "train.py").write_text(LOOP)
         rules = ["--break", 'line == "train.py:6" and step > 100', "--break", "accuracy > 0"]
@@ -160,6 +161,7 @@ class Run(Case):
         off = rows_of(self, "SELECT kind FROM coverage JOIN sources ON sources.id = source WHERE state = 'off'")
         self.assertEqual({kind for (kind,) in off}, {"trace", "sensors"})
 
+    @needs_loadable_libraries
     def test_the_read_only_token_and_bad_commands_control_nothing(self):
         process, control, hold = self.held_loop()
         watcher = Control(self, re.sub("token=.*", "token=" + control.viewer.hello["read_only_token"], self.address))
@@ -179,11 +181,13 @@ class Run(Case):
         control.do(type="continue", pid=hold["pid"])
         self.assertEqual(self.finish(process, text="\n").stdout, "done\n")
 
+    @needs_loadable_libraries
     def test_the_program_goes_on_when_the_recorder_is_killed(self):
         process, _, _ = self.held_loop()
         process.kill()
         self.assertEqual(self.finish(process, -signal.SIGKILL, "\n").stdout, "done\n")
 
+    @needs_loadable_libraries
     def test_a_signal_that_the_program_handles_ends_the_hold_only_if_it_asks_for_the_end(self):
         process, control, hold = self.held_loop()
         os.kill(hold["pid"], signal.SIGUSR1)
@@ -193,6 +197,7 @@ class Run(Case):
         os.kill(hold["pid"], signal.SIGTERM)
         self.expect_line(process, "terminated done")
 
+    @needs_loadable_libraries
     def test_a_signal_with_no_handler_kills_a_held_program(self):
         process, _, _ = self.held_loop()
         process.send_signal(signal.SIGHUP)
@@ -200,6 +205,7 @@ class Run(Case):
 
 
 class Serve(ServeCase):
+    @needs_loadable_libraries
     def test_a_program_under_env_is_held_saved_and_let_go_when_the_server_ends(self):
         (self.folder / "train.py").write_text(LOOP)
         program = self.start(WARPGLASS, "env", "--", SYSTEM_PYTHON, "train.py")

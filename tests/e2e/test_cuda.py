@@ -8,6 +8,7 @@ import unittest
 from harness import (
     BUILD,
     DATA,
+    HAS_THREAD_SANITIZER,
     SANITIZER_RUNTIME,
     TRACER,
     UPLOAD_RECORDING,
@@ -89,7 +90,7 @@ class Tracing(Case):
             [("step", 0, 3), ("forward", 1, 3), ("loader:déjà vu", 1, 3), ("never closed", 0, 1)],
         )
 
-    @unittest.skipIf(SANITIZER_RUNTIME, "this build links a sanitizer")
+    @unittest.skipIf(SANITIZER_RUNTIME or HAS_THREAD_SANITIZER, "this build links a sanitizer")
     def test_the_tracer_needs_only_glibc_and_shows_only_its_entry_points(self):
         dynamic = subprocess.check_output(["readelf", "-d", TRACER], text=True)
         needed = [line.split("[")[1].split(".")[0] for line in dynamic.splitlines() if "(NEEDED)" in line]

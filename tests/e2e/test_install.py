@@ -6,7 +6,7 @@ import shutil
 import sys
 import unittest
 
-from harness import BUILD, OPENCL_PIPELINE, ROOT, SYSTEM_PYTHON, WARPGLASS, Case, total
+from harness import BUILD, OPENCL_PIPELINE, ROOT, SYSTEM_PYTHON, WARPGLASS, Case, needs_loadable_libraries, total
 
 RECORDING = ROOT / "tests/fixtures/format-1.warp"
 CONSUMER = """
@@ -28,6 +28,7 @@ class Installed(Case):
     def succeed(self, *command):
         return self.finish(self.start(*command)).stdout
 
+    @needs_loadable_libraries
     def test_a_moved_installation_profiles_and_can_be_linked(self):
         self.succeed("cmake", "--install", BUILD, "--prefix", self.folder / "first")
         prefix = (self.folder / "first").rename(self.folder / "moved here")
@@ -52,6 +53,7 @@ class Installed(Case):
         self.assertRegex(mapped, r"third_party/libsqlite3-warpglass\.so")
         self.assertIn("small-grid", self.succeed(prefix / "bin/warpglass", "report", RECORDING))
 
+    @needs_loadable_libraries
     def test_the_example_of_the_library_builds_and_uses_each_part(self):
         prefix = self.folder / "installed"
         self.succeed("cmake", "--install", BUILD, "--prefix", prefix)

@@ -6,7 +6,7 @@ import shutil
 import signal
 import subprocess
 
-from harness import ROOT, WARPGLASS, Case, cuda
+from harness import ROOT, WARPGLASS, Case, cuda, needs_loadable_libraries
 from props import set_stage
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -77,6 +77,7 @@ class Commands(Case):
         self.assertIn(process.returncode, (0, -signal.SIGINT, 128 + signal.SIGINT) if lasts else (0,), seen)
         self.assertNotRegex(seen, r"(?m)^error:")
 
+    @needs_loadable_libraries
     def test_every_command_in_the_manual_works(self):
         set_stage(self)
         self.environment["STAND_IN_GPUS"] = "4"

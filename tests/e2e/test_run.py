@@ -8,7 +8,7 @@ import signal
 import subprocess
 import unittest
 
-from harness import BUILD, SYSTEM_PYTHON, WARPGLASS, Case, cuda, problems, total
+from harness import BUILD, SYSTEM_PYTHON, WARPGLASS, Case, cuda, needs_loadable_libraries, problems, total
 
 CHECKPOINTER = """
 import signal, subprocess, sys, time
@@ -161,6 +161,7 @@ class Places(Case):
         self.assertEqual(self.output.stdout, "0\n")
         self.assertIn("pip install", problems(report))
 
+    @needs_loadable_libraries
     def test_a_hip_program_gets_the_rocprof_command(self):
         shutil.copy(BUILD / "testing/stand_ins/libcuda.so.1", self.folder / "libamdhip64.so.6")
         process = self.start_run([SYSTEM_PYTHON, "-c", "import ctypes; ctypes.CDLL('./libamdhip64.so.6'); input()"])

@@ -5,7 +5,7 @@ import ssl
 import subprocess
 import unittest
 
-from harness import BUILD, ROOT, SYSTEM_PYTHON, WARPGLASS, cuda, problems, total
+from harness import BUILD, ROOT, SYSTEM_PYTHON, WARPGLASS, cuda, needs_loadable_libraries, problems, total
 from serving import ServeCase, get
 
 needs_promtool = unittest.skipUnless(shutil.which("promtool"), "promtool is not installed")
@@ -165,6 +165,7 @@ class Tracing(ServeCase):
         self.assertTrue(0 < served.values("warpglass_tracing_seconds_total")[0] < 5)
         self.assertTrue(0 < self.kernels(served) < 100000)
 
+    @needs_loadable_libraries
     def test_failed_calls_are_counted(self):
         served = self.serve()
         self.start(WARPGLASS, "env", "--", SYSTEM_PYTHON, "-c", FAILING_OPENCL)

@@ -6,7 +6,17 @@ import subprocess
 from collections import defaultdict
 from contextlib import closing
 
-from harness import BUILD, PYTHON, ROOT, SYSTEM_PYTHON, WARPGLASS, Case, needs_modules, problems
+from harness import (
+    BUILD,
+    PYTHON,
+    ROOT,
+    SYSTEM_PYTHON,
+    WARPGLASS,
+    Case,
+    needs_loadable_libraries,
+    needs_modules,
+    problems,
+)
 
 WATCHED = ROOT / "tests/programs/watched.py"
 LIBRARIES = BUILD / "lib/warpglass"
@@ -64,6 +74,7 @@ class Marks(Case):
         output = self.finish(self.start(SYSTEM_PYTHON, "-c", program, env=FINDS_PACKAGE))
         self.assertEqual((output.stdout, output.stderr), ("False False\n", ""))
 
+    @needs_loadable_libraries
     def test_reach_a_recorder_that_comes_later(self):
         program = """if True:
             import time, warpglass
@@ -80,6 +91,7 @@ class Marks(Case):
         self.record(["printenv", "PYTHONPATH"], env={"PYTHONPATH": ":mine"})
         self.assertEqual(self.output.stdout, f":mine:{LIBRARIES.resolve()}/python\n")
 
+    @needs_loadable_libraries
     def test_come_from_a_c_interface_that_exports_nothing_else(self):
         (self.folder / "marks.c").write_text("""
             #include <warpglass/warpglass.h>

@@ -2,7 +2,7 @@
 
 import signal
 
-from harness import OPENCL_PIPELINE, ROOT, SYSTEM_PYTHON, Case
+from harness import OPENCL_PIPELINE, ROOT, SYSTEM_PYTHON, Case, needs_loadable_libraries
 
 ENDLESS = """
 import numpy as np, pyopencl as cl
@@ -44,6 +44,7 @@ class Verdicts(Case):
     def test_kept_buffers_are_growth(self):
         self.finding(self.record([OPENCL_PIPELINE, "--plant", "memory-growth"]), "memory-growth")
 
+    @needs_loadable_libraries
     def test_a_hang_is_found_while_the_program_still_runs(self):
         (self.folder / "endless.py").write_text(ENDLESS)
         process = self.start_run([SYSTEM_PYTHON, "endless.py"])
