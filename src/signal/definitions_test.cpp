@@ -323,6 +323,11 @@ TEST_P(Definitions, TheShapeOfAFaintRegionIsDampedOnlyByTheFloorOfItsVariance) {
   EXPECT_NEAR(features(view(x), {.regions = 1})[2], 1.5 / (1.01 * 1.01) - 3, 1e-3);
 }
 
+TEST_P(Definitions, NormalisingLeavesNoPhaseInAShortTone) {
+  const Signal x = made_of(8, [](double n) { return std::polar(1.0, 2 * n + 1); });
+  EXPECT_NEAR(features(view(x), {.regions = 1, .normalised = true})[3], 0, 1e-9);
+}
+
 TEST_P(Definitions, NormalisedFeaturesIgnoreGainPhaseAndOffset) {
   const auto emitter = [](double n) {
     return std::polar(1 + 0.3 * std::sin(n / 7), std::sin(n / 5) + 2 * std::sin(n / 90));
