@@ -33,7 +33,8 @@ typedef struct warpglass_chart_options {
   int32_t is_numbered;  /* labels the candles 0, 1, 2..., and not by their times */
   int32_t utc_offset_s; /* of the labels */
 
-  /* Of plots and heat maps. A scale is "linear", "log", "bytes", "elapsed" (seconds) or "time" (seconds since 1970). */
+  /* Of plots and heat maps. A scale is "linear", "log", "bytes", "elapsed" (seconds) or "time" (seconds since 1970).
+   * Candles take a y_scale of "log" too. */
   const char* x_scale;
   const char* x_label;
   const char* x_unit;

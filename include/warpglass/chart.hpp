@@ -41,7 +41,7 @@ struct Options {
   bool is_numbered = false;
   std::chrono::seconds utc_offset{};
 
-  // Of plots and heat maps.
+  // Of plots and heat maps. Candles take a y.scale of "log" too.
   Axis x{};
   Axis y{};
 

@@ -24,6 +24,7 @@ Result<chart::Content> candle_content(const warpglass_candle* first, std::size_t
   if (!candles) return candles.error();
   chart::Candles content{*candles, settings.viewpoint.indicators, settings.volume, settings.utc_offset};
   content.numbered = options_from(given).is_numbered != 0;
+  content.log = settings.log;
   return chart::Content{std::move(content)};
 }
 

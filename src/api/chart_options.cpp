@@ -15,6 +15,7 @@ Result<SharedChartSettings> chart_settings_from(const warpglass_chart_options* g
   Choices choices;
   const auto theme = choices.of("theme", options.theme, chart::Theme::dark);
   const auto format = choices.of("format", options.format, chart::Format::webp);
+  const auto y_scale = choices.of("y_scale", options.y_scale, chart::Scale::linear);
   if (!choices.status()) return choices.status().error();
   auto indicators = parse_indicators(text_or_empty(options.indicators));
   if (!indicators) return indicators.error();
@@ -32,6 +33,7 @@ Result<SharedChartSettings> chart_settings_from(const warpglass_chart_options* g
   return SharedChartSettings{.heading = {text_or_empty(options.title), text_or_empty(options.subtitle)},
                              .viewpoint = {{size, theme, format}, view, std::move(*indicators)},
                              .volume = options.hides_volume == 0,
+                             .log = y_scale == chart::Scale::log,
                              .utc_offset = offset};
 }
 

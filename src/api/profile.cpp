@@ -107,9 +107,11 @@ warpglass_status warpglass_profile_start(const warpglass_profile_options* option
     return {};
   });
   if (checked != WARPGLASS_OK) return checked;
-  return api::guarded(
+  bool is_path_bad = false;
+  const warpglass_status started = api::guarded(
       [&]() -> Status {
         auto recorder = profile::RecorderProcess::start(api::recorder_executable, request);
+        is_path_bad = !recorder && recorder.error().fix == profile::kFixOfBadPath;
         if (!recorder) return recorder.error();
         auto made = std::make_unique<warpglass_profile>(
             warpglass_profile{std::move(turn), std::move(*recorder), !request.path});
@@ -118,6 +120,7 @@ warpglass_status warpglass_profile_start(const warpglass_profile_options* option
         return {};
       },
       WARPGLASS_UNAVAILABLE);
+  return is_path_bad ? WARPGLASS_BAD_INPUT : started;
 }
 
 warpglass_status warpglass_profile_stop(warpglass_profile* profile, warpglass_recording** recording) {

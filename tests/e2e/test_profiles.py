@@ -184,7 +184,7 @@ class FromPython(Case):
             for options in ({"path": "notes.txt"}, {"path": "no/such.warp"}, {"stack_rate_hz": 5000}):
                 try:
                     warpglass.profile(**options).start()
-                except warpglass.Error as error:
+                except warpglass.InputError as error:
                     print(error, flush=True)
             running = warpglass.profile().start()
             os._exit(0)""")

@@ -59,6 +59,13 @@ class Pictures(unittest.TestCase):
         self.assertEqual(chart.candles(time=table.index.to_numpy(), **arrays), chart.candles(table))
         self.assertEqual(chart.candles(**arrays), chart.candles(table.to_numpy()))
 
+    def test_a_log_scale_gives_the_picture_of_the_command(self):
+        table = prices()
+        command = [os.environ["WARPGLASS"], "chart", "-", "-o", "-", "--title", "T", "--log"]
+        expected = subprocess.run(command, input=table.to_csv().encode(), capture_output=True, check=True).stdout
+        self.assertEqual(chart.candles(table, title="T", subtitle="1d", y_scale="log"), expected)
+        self.assertNotEqual(chart.candles(table, title="T", subtitle="1d"), expected)
+
     def test_a_date_and_a_time_of_day_are_one_time(self):
         table = prices().set_axis(pd.date_range("2024-02-20 09:30", periods=60, freq="min"))
         times, rest = table.index, table.reset_index(drop=True)

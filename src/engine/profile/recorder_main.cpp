@@ -112,7 +112,7 @@ Status record_as_asked(const Texts& request) {
   injection->variables.erase("PYTHONPATH");
   const auto path =
       is_temporary ? temporary_destination() : choose_destination(request[1], program_stem(process_arguments(pid)));
-  if (!path) return is_temporary ? path.error() : Error{path.error().message, "give the profile another path"};
+  if (!path) return is_temporary ? path.error() : Error{path.error().message, kFixOfBadPath};
 
   Status status = ProfileRecorder{pid, std::move(*listener), *path, options}.record(*injection);
   if (!status && is_temporary) unlink(path->c_str());

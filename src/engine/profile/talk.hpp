@@ -18,6 +18,8 @@ namespace warpglass::profile {
 
 // The first argument of a `warpglass` that is to be such a recorder.
 inline constexpr const char* kRecorderWord = "--record-profile";
+// The fix of the one refusal that is the caller's fault, and not the machine's.
+inline constexpr const char* kFixOfBadPath = "give the profile another path";
 
 using Texts = std::vector<std::string>;
 
