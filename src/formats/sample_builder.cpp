@@ -1,5 +1,7 @@
 #include "formats/sample_builder.hpp"
 
+#include "base/text.hpp"
+
 namespace warpglass::formats {
 
 void SampleBuilder::begin(const Source& source, Time start, Duration duration) {
@@ -25,6 +27,7 @@ SampleBuilder::Column* SampleBuilder::column_named(std::string_view name) {
     if (next_column_ >= columns.size()) next_column_ = 0;
     if (Column& column = columns[next_column_++]; column.name == name) return &column;
   }
+  if (!is_valid_utf8(name)) return column_named(repaired_utf8(name));
   if (!trace_.has_room(series_count_++, kMostSeries, "counters")) return nullptr;
   columns.push_back({std::string(name), trace_.catalog().series_named(source_->id, name), sensor_named(name)});
   return &columns.back();

@@ -54,9 +54,11 @@ DeviceId Catalog::device_with_uuid(HostId host, std::string_view uuid, std::int6
 }
 
 SeriesId Catalog::series_named(SourceId source, std::string_view name) {
+  // Names that differ only in bad bytes become one, and must be one series.
+  if (!is_valid_utf8(name)) return series_named(source, repaired_utf8(name));
   const auto [entry, is_new] = series_ids_.try_emplace({source, std::string(name)});
   if (!is_new) return entry->second;
-  Series row{.source = source, .name = repaired_utf8(name)};
+  Series row{.source = source, .name = std::string(name)};
   if (const auto sensor = sensor_named(name)) {
     row.unit = info_of(*sensor).unit;
     row.kind = info_of(*sensor).kind;

@@ -145,6 +145,12 @@ TEST(ChromeImport, ReadsCountersAndDiscardsTornOnes) {
   EXPECT_EQ(trace.count_of(ProblemKind::discarded_samples), 1);
 }
 
+TEST(ChromeImport, TakesCountersThatDifferOnlyInBadBytesForOne) {
+  const Imported trace = import_events({R"({"ph": "C", "name": "c", "pid": 0, "ts": 1, "args": {"a)"
+                                        "\xB9\": 3, \"a\xBC\": 4}}"});
+  EXPECT_THAT(all_of(trace.recording.samples({})).at(0).values, ElementsAre(SeriesValue{SeriesId{1}, 3}));
+}
+
 TEST(ChromeImport, GivesRocmCopiesTheSizeOfTheirCallAndOneDevice) {
   const Imported trace = import_events({memory_event(R"("Device Type": 1, "Device Id": 0, "Bytes": 512)"),
                                         on_host("cuda_runtime", "hipMemcpy", 1, R"("correlation": 1, "size": "2560")"),
