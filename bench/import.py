@@ -8,9 +8,9 @@ import subprocess
 import sys
 import time
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 
+from process_cost import cost_of
 from table import Row
 
 LEAST_MB_PER_SECOND = 200
@@ -24,23 +24,11 @@ LOAD_IN_PYTHON = (
 )
 
 
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    peak_bytes: int
-
-
-def on_one_core(*command: str | Path) -> Cost:
+def seconds_on_one_core(*command: str | Path) -> float:
     core = max(os.sched_getaffinity(0))
     start = time.perf_counter()
-    child = subprocess.Popen(["taskset", "-c", str(core), *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    assert child.stderr is not None
-    remarks = child.stderr.read()
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode != 0:
-        raise RuntimeError(f"{command} failed: {remarks.decode(errors='replace')}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss * 1024)
+    subprocess.run(["taskset", "-c", str(core), *command], capture_output=True, check=True)
+    return time.perf_counter() - start
 
 
 def launch_events(launch: int) -> str:
@@ -85,8 +73,8 @@ def speed_row(name: str, warpglass: Path, traces: list[Path], json_bytes: int, s
     ours = peer = 0.0
     for trace in traces:
         output = scratch / "speed.warp"
-        ours += min(on_one_core(warpglass, "export", trace, "-o", output).seconds for _ in range(REPEATS))
-        peer += min(on_one_core(sys.executable, "-c", LOAD_IN_PYTHON, trace).seconds for _ in range(REPEATS))
+        ours += min(seconds_on_one_core(warpglass, "export", trace, "-o", output) for _ in range(REPEATS))
+        peer += min(seconds_on_one_core(sys.executable, "-c", LOAD_IN_PYTHON, trace) for _ in range(REPEATS))
     speed = json_bytes / ours / 1e6
     comparison = f"Python's json.load: {json_bytes / peer / 1e6:.0f} MB/s ({peer / ours:.1f}x)"
     return Row(name, f"{speed:.0f} MB/s", comparison, f">= {LEAST_MB_PER_SECOND} MB/s", speed >= LEAST_MB_PER_SECOND)
@@ -113,8 +101,8 @@ def memory_rows(warpglass: Path, scratch: Path) -> list[Row]:
         return [Row("peak memory, 2 GB trace", "skipped: needs 4 GB of free disk")]
     trace = generate_trace(scratch / "large.json", LARGE_TRACE_BYTES)
     costs = {
-        "export to .warp": on_one_core(warpglass, "export", trace, "-o", scratch / "large.warp"),
-        "report": on_one_core(warpglass, "report", trace),
+        "export to .warp": cost_of(warpglass, "export", trace, "-o", scratch / "large.warp"),
+        "report": cost_of(warpglass, "report", trace),
     }
     trace.unlink()
     return [
@@ -136,7 +124,7 @@ def size_rows(warpglass: Path, data: Path | None, scratch: Path) -> list[Row]:
     recording = scratch / "size.warp"
     totals = "SELECT total(row_count), total(length(data) + length(rollups)) FROM chunks WHERE table_name = ?"
     for trace in sorted(data.glob("recordings/*/*.json.gz")):
-        on_one_core(warpglass, "export", trace, "-o", recording)
+        seconds_on_one_core(warpglass, "export", trace, "-o", recording)
         file_bytes += recording.stat().st_size
         gzip_bytes += trace.stat().st_size
         with closing(sqlite3.connect(recording)) as database:

@@ -2,15 +2,14 @@
 
 import json
 import os
-import re
 import subprocess
-import time
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from process_cost import cost_of
 from radio_captures import CAPTURES, Burst, perturbed, strongest
 from radio_signals import CLASSES, Samples, flicker, generate, noise
 from table import Row
@@ -113,16 +112,6 @@ def flicker_row(warpglass: Path, scratch: Path) -> Row:
     return Row("flicker noise", f"bursts in {false} of {NOISE_CAPTURES} captures")
 
 
-def peak_bytes(child: "subprocess.Popen[bytes]") -> int:
-    """Waits for it. What wait4 reports would count this process's memory at the fork."""
-    peak = 0
-    while child.poll() is None:
-        if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text()):
-            peak = int(found[1]) * 1024
-        time.sleep(0.01)
-    return peak
-
-
 def large_rows(warpglass: Path, scratch: Path) -> Iterator[Row]:
     """The file is sparse, but for a stretch of noise and a signal in each gigabyte."""
     path = scratch / "large.cf32"
@@ -135,13 +124,9 @@ def large_rows(warpglass: Path, scratch: Path) -> Iterator[Row]:
                 noise(random, 100_000).astype(np.complex64).tofile(file)
             generate("qpsk", 20, index).samples.astype(np.complex64).tofile(file)
     for command in ("scan", "psd", "spectrogram"):
-        start = time.perf_counter()
-        child = subprocess.Popen(
-            [warpglass, "signal", command, path, "--rate", "1M"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
-        peak = peak_bytes(child)
-        ours = f"{peak / 1e6:.0f} MB, {time.perf_counter() - start:.1f} s"
-        yield Row(f"{command} of 10 GB", ours, target="300 MB", met=child.returncode == 0 and peak < MOST_MEMORY_BYTES)
+        cost = cost_of(warpglass, "signal", command, path, "--rate", "1M")
+        ours = f"{cost.peak_bytes / 1e6:.0f} MB, {cost.seconds:.1f} s"
+        yield Row(f"{command} of 10 GB", ours, target="300 MB", met=cost.peak_bytes < MOST_MEMORY_BYTES)
     path.unlink()
 
 
