@@ -10,7 +10,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from process_cost import cost_of
+from process_cost import cost_of, failure_of
 from table import Row
 
 LEAST_MB_PER_SECOND = 200
@@ -27,7 +27,9 @@ LOAD_IN_PYTHON = (
 def seconds_on_one_core(*command: str | Path) -> float:
     core = max(os.sched_getaffinity(0))
     start = time.perf_counter()
-    subprocess.run(["taskset", "-c", str(core), *command], capture_output=True, check=True)
+    done = subprocess.run(["taskset", "-c", str(core), *command], capture_output=True, check=False)
+    if done.returncode != 0:
+        raise failure_of(command, done.stderr)
     return time.perf_counter() - start
 
 
